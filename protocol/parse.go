@@ -1,0 +1,153 @@
+package protocol
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+const (
+	maxDepth  = 64
+	maxFaults = 5
+	example   = `{"message":"…","plan":null,"command":{"run":"…"}}`
+)
+
+var errCutOff = errors.New("the reply was cut off before its JSON object ended, so nothing ran: send a shorter reply that takes a smaller step")
+
+// Parse reads the envelope in a reply. It forgives only what has one reading:
+// a byte order mark, leading reasoning, an outer code fence, raw line breaks in
+// a string and the letter case of a status. The error is written for the model.
+func Parse(reply Reply) (Envelope, error) {
+	if reply.CutOff {
+		return Envelope{}, errCutOff
+	}
+	tree, err := decode(unfence(reply.Text))
+	// Only a reply that fails as it stands is searched for reasoning, because a
+	// message may well mention the tag that ends it.
+	if answer, found := afterReasoning(reply.Text); err != nil && found {
+		tree, err = decode(unfence(answer))
+	}
+	if err != nil {
+		return Envelope{}, err
+	}
+	lowerStatuses(tree)
+	if faults := validate(hostSchema(), tree, ""); len(faults) > 0 {
+		return Envelope{}, errors.New(strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+	}
+	var envelope Envelope
+	text, _ := json.Marshal(tree) // it was decoded from JSON
+	if err := json.Unmarshal(text, &envelope); err != nil {
+		return Envelope{}, err
+	}
+	if envelope.Command != nil {
+		if err := envelope.Command.check(); err != nil {
+			return Envelope{}, err
+		}
+	}
+	return envelope, nil
+}
+
+// decode reads exactly one JSON object.
+func decode(text string) (map[string]any, error) {
+	switch {
+	case text == "":
+		return nil, errors.New("the reply is empty: answer with one JSON object like " + example)
+	case text[0] != '{':
+		return nil, fmt.Errorf("the reply starts with %q: answer with one JSON object and no other text, like %s", clip(text, 30), example)
+	}
+	text = escapeLineBreaks(text)
+	var object json.RawMessage
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&object); err != nil {
+		return nil, explainSyntax(text, err)
+	}
+	if rest := strings.TrimSpace(text[decoder.InputOffset():]); rest != "" {
+		return nil, fmt.Errorf("the JSON object is followed by %q: send exactly one object and nothing after it", clip(rest, 30))
+	}
+	tree, err := readValue(json.NewDecoder(strings.NewReader(text)), "", 0)
+	if err != nil {
+		return nil, err
+	}
+	return tree.(map[string]any), nil
+}
+
+func explainSyntax(text string, err error) error {
+	var syntax *json.SyntaxError
+	if !errors.As(err, &syntax) {
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return errCutOff
+		}
+		return err
+	}
+	end := min(int(syntax.Offset), len(text))
+	before := strings.ToValidUTF8(text[max(0, end-40):end], "")
+	return fmt.Errorf(`invalid JSON at character %d, at the end of «%s»: %w (inside a string write \" for a quote, \\ for a backslash and \t for a tab)`, end, before, err)
+}
+
+// readValue builds a tree token by token, because encoding/json would let the
+// last of two equal keys win.
+func readValue(decoder *json.Decoder, path string, depth int) (any, error) {
+	if depth > maxDepth {
+		return nil, fmt.Errorf("the reply nests more than %d levels deep", maxDepth)
+	}
+	token, err := decoder.Token()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", subject(path), err)
+	}
+	switch token {
+	case json.Delim('['):
+		return readArray(decoder, path, depth)
+	case json.Delim('{'):
+		return readObject(decoder, path, depth)
+	}
+	if number, ok := token.(float64); ok {
+		// Every limit that a number can set is far below this.
+		return math.Max(-math.MaxInt32, math.Min(number, math.MaxInt32)), nil
+	}
+	return token, nil
+}
+
+func readArray(decoder *json.Decoder, path string, depth int) ([]any, error) {
+	items := []any{}
+	for decoder.More() {
+		item, err := readValue(decoder, fmt.Sprintf("%s[%d]", path, len(items)), depth+1)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := decoder.Token()
+	return items, err
+}
+
+func readObject(decoder *json.Decoder, path string, depth int) (map[string]any, error) {
+	object := map[string]any{}
+	for decoder.More() {
+		token, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		key, _ := token.(string)
+		if _, seen := object[key]; seen {
+			return nil, fmt.Errorf("%s has the duplicate key %q: give each key once", subject(path), clip(key, 40))
+		}
+		if object[key], err = readValue(decoder, child(path, clip(key, 40)), depth+1); err != nil {
+			return nil, err
+		}
+	}
+	_, err := decoder.Token()
+	return object, err
+}
+
+func lowerStatuses(envelope map[string]any) {
+	steps, _ := envelope["plan"].([]any)
+	for _, step := range steps {
+		fields, _ := step.(map[string]any)
+		if status, ok := fields["status"].(string); ok {
+			fields["status"] = strings.ToLower(status)
+		}
+	}
+}
