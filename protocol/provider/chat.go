@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"sayso/protocol"
+)
+
+// chatWire speaks Chat Completions.
+type chatWire struct{}
+
+func (chatWire) open(ctx context.Context, t *transport, c call) (stream, error) {
+	request := openai.ChatCompletionRequest{Model: c.config.Model, ReasoningEffort: c.effort()}
+	system := c.System
+	switch c.mode() {
+	case Schema:
+		request.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: c.Schema, Strict: true},
+		}
+	case Object:
+		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
+		if !strings.Contains(strings.ToLower(system), "json") {
+			system = strings.TrimSpace(system + "\n\n" + jsonHint)
+		}
+	}
+	if system != "" {
+		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: system})
+	}
+	for _, m := range c.Messages {
+		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: string(m.Role), Content: contentOf(m)})
+	}
+	if !c.quirks.has(noStreamOptions) {
+		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	if c.quirks.has(noMaxCompletionTokens) {
+		request.MaxTokens = c.outputLimit() //nolint:staticcheck // The only name that some servers know.
+	} else {
+		request.MaxCompletionTokens = c.outputLimit()
+	}
+	return t.openAI().CreateChatCompletionStream(ctx, request)
+}
+
+// chatChunk is a piece of a stream or, with Message, a whole completion.
+type chatChunk struct {
+	Object  string
+	Error   json.RawMessage
+	Choices []struct {
+		Delta        chatMessage
+		Message      *chatMessage
+		Error        json.RawMessage
+		FinishReason string `json:"finish_reason"`
+	}
+	Usage *openai.Usage
+}
+
+type chatMessage struct {
+	Content          content
+	Refusal          string
+	Reasoning        string
+	ReasoningContent string `json:"reasoning_content"`
+}
+
+func (chatWire) decode(event []byte, d *draft) error {
+	var chunk chatChunk
+	err := json.Unmarshal(event, &chunk)
+	if present(chunk.Error) || chunk.Object == "error" {
+		return classify(0, event)
+	}
+	if err != nil {
+		return unreadable(err)
+	}
+	if u := chunk.Usage; u != nil {
+		d.usage = protocol.Usage{InputTokens: u.PromptTokens, OutputTokens: u.CompletionTokens}
+		if u.PromptTokensDetails != nil {
+			d.usage.CachedTokens = u.PromptTokensDetails.CachedTokens
+		}
+	}
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+	choice := chunk.Choices[0]
+	if present(choice.Error) {
+		return classify(0, choice.Error)
+	}
+	message, reason := choice.Delta, choice.FinishReason
+	// Some streams repeat the whole message beside their deltas.
+	if choice.Message != nil && message == (chatMessage{}) && d.text.Len() == 0 {
+		message, reason = *choice.Message, cmp.Or(reason, "stop")
+	}
+	said := message.Content
+	said.reasoning += cmp.Or(message.ReasoningContent, message.Reasoning)
+	said.refusal += message.Refusal
+	if err := d.add(said, true); err != nil || reason == "" {
+		return err
+	}
+	return d.finish(reason)
+}

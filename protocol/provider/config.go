@@ -1,0 +1,134 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The model and endpoint of a zero Config.
+const (
+	DefaultModel   = "gpt-6.2-sol"
+	DefaultBaseURL = "https://api.openai.com/v1"
+)
+
+const (
+	defaultMaxRetries = 5
+	// A local model on a CPU can read a long prompt for minutes.
+	defaultFirstTokenTimeout = 10 * time.Minute
+	// A reasoning model can think in silence between two parts of a reply.
+	defaultIdleTimeout = 5 * time.Minute
+)
+
+// API names a wire. The empty value chooses Responses for OpenAI's endpoint,
+// and for any other Chat, then Responses if the server asks for it.
+type API string
+
+// The wires.
+const (
+	Responses API = "responses"
+	Chat      API = "chat"
+)
+
+// JSONMode says how the server is asked for JSON. The empty value starts at
+// Schema and steps down as needed. A named mode is never stepped down from.
+type JSONMode string
+
+// The modes, strictest first.
+const (
+	Schema JSONMode = "schema" // The server enforces the request's schema.
+	Object JSONMode = "object" // The server enforces some JSON object.
+	Prompt JSONMode = "prompt" // Only the prompt asks for JSON.
+)
+
+// Config describes a Client. Every field has a default.
+type Config struct {
+	// BaseURL is the API root. With no APIKey, no credentials are sent.
+	Model, BaseURL, APIKey string
+	// KeySource says where APIKey came from, for the error when it is refused.
+	KeySource string
+	API       API
+	JSONMode  JSONMode
+	// Effort is the reasoning effort, in the provider's words.
+	Effort string
+	// MaxOutputTokens limits a reply. Zero leaves it to the server.
+	MaxOutputTokens int
+	// MaxRetries is 5 if zero, and none if negative.
+	MaxRetries int
+	// FirstTokenTimeout limits the wait for a reply to begin (10 minutes if
+	// zero), and IdleTimeout any silence after that (5 minutes if zero).
+	FirstTokenTimeout, IdleTimeout time.Duration
+	// Log receives requests, statuses and raw events at debug level, with the
+	// key masked. Nil is silent.
+	Log *slog.Logger
+}
+
+func (c Config) withDefaults() Config {
+	c.Model = cmp.Or(strings.TrimSpace(c.Model), DefaultModel)
+	c.BaseURL = strings.TrimRight(cmp.Or(strings.TrimSpace(c.BaseURL), DefaultBaseURL), "/")
+	c.APIKey = strings.TrimSpace(c.APIKey)
+	c.KeySource = cmp.Or(c.KeySource, "the configuration")
+	c.MaxRetries = max(0, cmp.Or(c.MaxRetries, defaultMaxRetries))
+	c.FirstTokenTimeout = cmp.Or(c.FirstTokenTimeout, defaultFirstTokenTimeout)
+	c.IdleTimeout = cmp.Or(c.IdleTimeout, defaultIdleTimeout)
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	return c
+}
+
+func (c Config) validate() error {
+	switch {
+	case !slices.Contains([]API{"", Responses, Chat}, c.API):
+		return fmt.Errorf("unknown API %q: use %q or %q", c.API, Responses, Chat)
+	case !slices.Contains([]JSONMode{"", Schema, Object, Prompt}, c.JSONMode):
+		return fmt.Errorf("unknown JSON mode %q: use %q, %q or %q", c.JSONMode, Schema, Object, Prompt)
+	case c.MaxOutputTokens < 0:
+		return errors.New("the output token limit is negative: use 0 for the server's own")
+	case c.FirstTokenTimeout < 0 || c.IdleTimeout < 0:
+		return errors.New("a timeout is negative: use 0 for the default")
+	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r < ' ' || r > '~' }):
+		return fmt.Errorf("the API key from %s holds a line break or another stray character: copy it again", c.KeySource)
+	}
+	return validateRoot(c.BaseURL)
+}
+
+// validateRoot quotes the URL only once it is known to hold no credentials.
+func validateRoot(base string) error {
+	u, err := url.Parse(base)
+	switch {
+	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):
+		return errors.New("the base URL is not an http:// or https:// address: write it like " + DefaultBaseURL)
+	case u.User != nil:
+		return errors.New("the base URL holds a user name or password: remove it and set the API key instead")
+	case strings.ContainsAny(base, "?#"):
+		return errors.New("the base URL has a query or fragment: remove everything from the ? or # on")
+	}
+	for _, route := range []string{"/chat/completions", "/completions", "/responses"} {
+		if strings.HasSuffix(u.Path, route) {
+			return fmt.Errorf("the base URL %s is one route, not the API root: use %s", base, strings.TrimSuffix(base, route))
+		}
+	}
+	return nil
+}
+
+// quirks returns what the configuration rules out before any request.
+func (c Config) quirks() quirks {
+	var q quirks
+	u, err := url.Parse(c.BaseURL)
+	// Regional endpoints are subdomains, such as eu.api.openai.com.
+	official := err == nil && strings.HasSuffix("."+strings.ToLower(u.Hostname()), ".api.openai.com")
+	if c.API == Responses || (c.API == "" && official) {
+		q |= noChat
+	}
+	switch c.JSONMode {
+	case Object:
+		q |= noSchema
+	case Prompt:
+		q |= noSchema | noObject
+	}
+	return q
+}
