@@ -78,6 +78,9 @@ func (x *Exchange) Raw(text string) {
 	_ = http.NewResponseController(x.w).Flush()
 }
 
+// Drop breaks the connection. It does not return.
+func (x *Exchange) Drop() { panic(http.ErrAbortHandler) }
+
 // Hang returns when the client has left or the server is closed.
 func (x *Exchange) Hang() { <-x.ctx.Done() }
 

@@ -51,7 +51,7 @@ type chatChunk struct {
 	Object  string
 	Error   json.RawMessage
 	Choices []struct {
-		Delta        chatMessage
+		Delta        *chatMessage
 		Message      *chatMessage
 		Error        json.RawMessage
 		FinishReason string `json:"finish_reason"`
@@ -89,10 +89,11 @@ func (chatWire) decode(event []byte, d *draft) error {
 		return classify(0, choice.Error)
 	}
 	message, reason := choice.Delta, choice.FinishReason
-	// Some streams repeat the whole message beside their deltas.
-	if choice.Message != nil && message == (chatMessage{}) && d.text.Len() == 0 {
-		message, reason = *choice.Message, cmp.Or(reason, "stop")
+	if choice.Message != nil && choice.Delta == nil {
+		// A document that parses is whole, whether or not it gives a reason.
+		message, reason = choice.Message, cmp.Or(reason, "stop")
 	}
+	message = cmp.Or(message, &chatMessage{})
 	said := message.Content
 	said.reasoning += cmp.Or(message.ReasoningContent, message.Reasoning)
 	said.refusal += message.Refusal

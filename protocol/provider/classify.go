@@ -12,6 +12,9 @@ import (
 	"sync"
 )
 
+// maxMessages bounds what is gathered from one error body.
+const maxMessages = 32
+
 // rule recognises a kind of fault by its status or by its wording.
 type rule struct {
 	kind     kind
@@ -34,7 +37,7 @@ var rules = sync.OnceValue(func() []rule {
 			`context_length_exceeded`, `request too large`, // OpenAI
 			`maximum context length`, `maximum model length`, // OpenAI, vLLM, OpenRouter
 			`exceed_context_size`, `context (size|length|window) (has been |is |was )?exceeded`, // llama.cpp
-			`exceed(s|ed)? (the |this |your |its )?(model's |available |max |maximum )*context`, // llama.cpp, Ollama
+			`exceed(s|ed)? (the |this |your |its )?(model's |available |max |maximum )*context`,                          // llama.cpp, Ollama
 			`context (length of only|overflows)`, `(greater|larger|longer) than the (model's )?context`, `n_keep.*n_ctx`, // LM Studio
 			`(prompt|input) (is )?too long`, `input token count.*exceeds`, `maximum prompt length`, `exceeded model token limit`,
 		)},
@@ -49,7 +52,7 @@ var rules = sync.OnceValue(func() []rule {
 			`(invalid|incorrect)[_ ]api[_ ]key`, `api key not valid`, `authentication_error`,
 		)},
 		{unknownModel, "the server does not offer this model", nil, anyOf(
-			`model_not_found`, `(unknown|invalid|no such|not a valid) model\b`, `no models loaded`, `model not exist`,
+			`model_not_found`, `(unknown|invalid|no such|not a valid) model\b`, `no models loaded`, `model not exist`, `no endpoints found for`,
 			`\bmodel:? (\S+ )?(is |was |has been )?(not found|does not exist|deprecated|decommissioned|retired|shut down)`,
 		)},
 		{refused, "the provider refused the request", nil, anyOf(`content_(filter|policy)`, `invalid_prompt`, `was flagged`)},
@@ -71,7 +74,11 @@ func classify(status int, body []byte) *fault {
 	if f.detail == "" {
 		f.detail = string(body)
 	}
-	f.evidence = strings.ToLower(f.detail + " " + strings.Join(c.labels, " "))
+	f.evidence = strings.ToLower(strings.Join(c.labels, " ") + " " + f.detail)
+	if strings.Contains(f.evidence, "unknown field") {
+		// What follows is a list of the fields that are fine.
+		f.evidence, _, _ = strings.Cut(f.evidence, "expected")
+	}
 	f.wait = waitIn(f.evidence)
 	f.kind, f.summary = judge(cmp.Or(status, c.status), f.evidence)
 	if status != 0 {
@@ -127,5 +134,3 @@ func (c *complaint) collect(node any) {
 		}
 	}
 }
-
-const maxMessages = 32

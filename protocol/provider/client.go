@@ -106,11 +106,5 @@ func (c *Client) converse(ctx context.Context, next call, d *draft) error {
 		return unsent(err)
 	}
 	defer events.Close()
-	return d.fill(w, func() ([]byte, error) {
-		event, err := events.RecvRaw()
-		if err == nil {
-			c.transport.log(ctx, "model event", slog.String("data", string(event)))
-		}
-		return event, err
-	})
+	return d.fill(w, events.RecvRaw)
 }

@@ -132,8 +132,8 @@ func (d *draft) finish(reason string) error {
 	case "model_context_window_exceeded":
 		return &fault{kind: overflow, detail: reason}
 	case "error", "failed", "incomplete", "cancelled", "abort", "queued", "in_progress",
-		"max_messages", "steered", "network_error", "insufficient_system_resource":
-		return &fault{kind: transient, summary: "the server did not finish the reply", detail: reason}
+		"network_error", "insufficient_system_resource":
+		return unfinished(reason)
 	}
 	if !d.finished {
 		d.finished = true

@@ -15,15 +15,16 @@ const maxEventBytes = 4 * maxReplyBytes
 // server-sent events or one plain document.
 type eventReader struct {
 	lines   *bufio.Scanner
+	trace   func(line []byte)
 	isError bool   // The current event is named "error".
 	started bool   // A line of an event stream has been seen.
 	stray   []byte // The first line that belongs to no format.
 }
 
-func newEventReader(body io.Reader) *eventReader {
+func newEventReader(body io.Reader, trace func(line []byte)) *eventReader {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxEventBytes)
-	return &eventReader{lines: lines}
+	return &eventReader{lines: lines, trace: trace}
 }
 
 // next returns the next value, or io.EOF at the end of the stream.
@@ -32,6 +33,9 @@ func (r *eventReader) next() ([]byte, error) {
 	plain := false
 	for r.lines.Scan() {
 		line := bytes.TrimSpace(bytes.TrimPrefix(r.lines.Bytes(), []byte("\uFEFF")))
+		if len(line) > 0 {
+			r.trace(line)
+		}
 		first := len(data) == 0
 		switch {
 		case plain || (first && r.stray == nil && opensJSON(line)):
@@ -39,11 +43,10 @@ func (r *eventReader) next() ([]byte, error) {
 			data = append(data, line...)
 		case len(line) > 0:
 			data = append(data, r.field(line)...)
-		case !first && (r.isError || opensJSON(data)):
+		case !first:
 			return r.event(data)
 		default:
-			// Data that is not JSON, such as "ping", only keeps the line open.
-			data, r.isError = nil, false
+			r.isError = false
 		}
 		switch {
 		case len(data) > maxEventBytes:
@@ -53,6 +56,9 @@ func (r *eventReader) next() ([]byte, error) {
 		case first && opensJSON(data) && json.Valid(data):
 			// Not every server follows an event with a blank line.
 			return r.event(data)
+		case !opensJSON(data) && !r.isError:
+			// Data that is not JSON, such as "ping", only keeps the line open.
+			data = nil
 		}
 	}
 	switch err := r.lines.Err(); {

@@ -76,6 +76,10 @@ func unreadable(err error) *fault {
 	return &fault{kind: transient, summary: "the server sent an unreadable event", detail: err.Error()}
 }
 
+func unfinished(reason string) *fault {
+	return &fault{kind: transient, summary: "the server did not finish the reply", detail: reason}
+}
+
 func refusal(reason string) *fault {
 	return &fault{kind: refused, summary: "the model refused to answer", detail: reason}
 }

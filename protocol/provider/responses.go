@@ -205,6 +205,9 @@ func (w *responsesWire) conclude(r response, d *draft) error {
 	if err := d.finish(cmp.Or(r.IncompleteDetails.Reason, r.Status)); err != nil {
 		return err
 	}
+	if r.Status == "incomplete" && !d.cutOff {
+		return unfinished(r.IncompleteDetails.Reason)
+	}
 	return cmp.Or(d.settle(answer(listed)), io.EOF)
 }
 

@@ -43,7 +43,7 @@ func (c call) stepDown(f *fault) (step, bool) {
 
 var steps = sync.OnceValue(func() []step {
 	const unsupported = `unknown|unrecogni[sz]ed|unsupported|unexpected|extra|not (support|permit|allow|implement|accept)|n't support`
-	badField, badValue := anyOf(unsupported), anyOf(`supported values`, `unsupported.value`, `one of`, `too (large|small)`)
+	badField, badValue := anyOf(unsupported, `invalid (param|field|argument)`), anyOf(`supported values`, `unsupported.value`, `one of`, `too (large|small)`)
 	// A wrong value is the user's to fix, so it is reported and not dropped.
 	lacks := func(field string) func(*fault) bool {
 		named := mentions(anyOf(field))
@@ -76,7 +76,7 @@ var steps = sync.OnceValue(func() []step {
 		// JSON mode allows endless whitespace just as a schema does, so it is skipped.
 		{inMode(Schema, Object), is(blankOutput), noSchema | noObject,
 			"The model got stuck in whitespace under enforced JSON; only the prompt asks for JSON now."},
-		{onChat, lacks(`stream.?options|include_usage`), noStreamOptions,
+		{onChat, mentions(anyOf(`stream.?options|include_usage`)), noStreamOptions,
 			"The server refused stream_options; token counts may be missing."},
 		{func(c call) bool { return onChat(c) && limited(c) }, lacks(`max_completion_tokens`), noMaxCompletionTokens,
 			"The server refused max_completion_tokens; sending max_tokens instead."},

@@ -61,7 +61,8 @@ func (t *transport) Do(req *http.Request) (*http.Response, error) {
 	}
 	t.log(ctx, "model response", slog.String("status", resp.Status), slog.String("request_id", resp.Header.Get("X-Request-Id")))
 	if resp.StatusCode < http.StatusMultipleChoices {
-		resp.Body = &tidyBody{Closer: resp.Body, events: newEventReader(resp.Body)}
+		trace := func(line []byte) { t.log(ctx, "model stream", slog.String("line", string(line))) }
+		resp.Body = &tidyBody{Closer: resp.Body, events: newEventReader(resp.Body, trace)}
 		return resp, nil
 	}
 	defer resp.Body.Close()
