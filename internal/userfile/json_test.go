@@ -45,6 +45,7 @@ func TestJSONFaultsNameTheLineAndNoValue(t *testing.T) {
 		"{\n\"name\": \"SECRET\"\n\n":             "f:2: the JSON ends too early",
 		"{}\n\n{}":                                "f:3: more text follows",
 		"{\n/* SECRET\n}":                         "f:2: a comment is never closed",
+		"```json\n{}\n```":                        "f:1: backquotes are not JSON",
 		"# SECRET\n{}":                            "f:1: JSON has no # comments",
 		"{\"tags\": [,]}":                         "f:1: a value is missing",
 		"{\"x\": [{\"a\": 1,\n\"\\u0061\": 2}]}":  `f:2: the key "a" appears twice`,

@@ -37,6 +37,8 @@ func explainSyntax(text []byte, err *json.SyntaxError) (offset int, what string)
 		switch r, _ := utf8.DecodeRune(text[offset:]); {
 		case bytes.HasPrefix(text[offset:], []byte("/*")):
 			return offset, "a comment is never closed; end it with */"
+		case r == '`':
+			return offset, "backquotes are not JSON; remove any Markdown fence, and put text in double quotes"
 		case r == '#':
 			return offset, "JSON has no # comments; start a comment with //"
 		case strings.ContainsRune("'‘’“”„", r):
