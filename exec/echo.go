@@ -1,0 +1,106 @@
+package exec
+
+import (
+	"bytes"
+	"io"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"sayso/internal/termios"
+)
+
+const (
+	typedMark = "[typed by the user]"
+	// A shorter hidden answer, such as y, would match all over the output.
+	shortestPassword = 3
+)
+
+// echoFilter keeps the human's keystrokes out of the transcript that the model
+// reads. A terminal echoes them, in any form that editing gives them, so after
+// a key the rest of that line of output is left out.
+type echoFilter struct {
+	pty        *sessionPTY
+	transcript io.Writer
+
+	mu      sync.Mutex
+	muted   int  // lines of output still to leave out
+	midLine bool // the last key was not Enter
+	// Lines typed with echo off are replaced if the command prints them back.
+	passwords [][]byte
+	typing    []byte
+	pending   []byte // the transcript's unfinished line
+}
+
+type keyWriter struct{ *echoFilter }
+
+func (e *echoFilter) keys() io.Writer { return keyWriter{e} }
+
+func (k keyWriter) Write(keys []byte) (int, error) {
+	modes, err := termios.Get(k.pty.slave)
+	// A program that reads single keys may echo them itself.
+	hidden := err == nil && modes.Lflag&unix.ICANON != 0 && modes.Lflag&unix.ECHO == 0
+	k.note(keys, hidden)
+	return k.pty.master.Write(keys)
+}
+
+func (e *echoFilter) note(keys []byte, hidden bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, key := range keys {
+		enter := key == '\r' || key == '\n'
+		switch {
+		case !hidden:
+			if !e.midLine || e.muted == 0 {
+				e.muted++
+			}
+			e.midLine = !enter
+		case enter:
+			if len(e.typing) >= shortestPassword {
+				e.passwords = append(e.passwords, e.typing)
+			}
+			e.typing = nil
+		case key == 0x7f || key == '\b':
+			e.typing = e.typing[:max(0, len(e.typing)-1)]
+		default:
+			e.typing = append(e.typing, key)
+		}
+	}
+}
+
+// Write takes the command's output.
+func (e *echoFilter) Write(output []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	size := len(output)
+	for e.muted > 0 {
+		_, rest, ended := bytes.Cut(output, []byte("\n"))
+		if output = rest; !ended {
+			break
+		}
+		e.muted--
+		e.pending = append(e.pending, typedMark+"\n"...)
+	}
+	e.pending = append(e.pending, output...)
+	end := bytes.LastIndexByte(e.pending, '\n') + 1
+	if len(e.pending) > blockSize {
+		end = len(e.pending)
+	}
+	e.pass(end)
+	return size, nil
+}
+
+func (e *echoFilter) flush() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.pass(len(e.pending))
+}
+
+func (e *echoFilter) pass(end int) {
+	text := e.pending[:end]
+	for _, password := range e.passwords {
+		text = bytes.ReplaceAll(text, password, []byte(typedMark))
+	}
+	_, _ = e.transcript.Write(text)
+	e.pending = append(e.pending[:0], e.pending[end:]...)
+}

@@ -1,0 +1,129 @@
+// Package exec runs one command: in its own process group, within a timeout,
+// with its output shaped for a model. It does not decide what may run, and
+// draws nothing.
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	osexec "os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"sayso/internal/secrets"
+	"sayso/protocol"
+)
+
+const (
+	liveInterval = 50 * time.Millisecond
+	// The codes of timeout(1) and of a shell after Ctrl-C. A command that traps
+	// TERM and exits 0 must not look like a success.
+	exitTimedOut    = 124
+	exitInterrupted = 130
+)
+
+// Runner runs the commands of one session. Close it when the session ends.
+type Runner struct {
+	// Dir is the workspace, as an absolute path.
+	Dir string
+	// Env is what commands inherit. Nil means this process's environment, less
+	// the keys of model providers.
+	Env []string
+	// Launcher is nil to start commands as children of this process.
+	Launcher Launcher
+	// Terminal attaches the human to commands that ask for a tty. It may be nil.
+	Terminal Terminal
+	// OutputDir receives the whole of output that was cut. Empty saves nothing.
+	OutputDir string
+	// Mask hides secrets in whole lines of output. It may be nil.
+	Mask func(text []byte) []byte
+
+	mu        sync.Mutex
+	leftovers []Process
+	pty       *sessionPTY
+}
+
+// Run runs a command to its end, its timeout or the end of ctx. What the shell
+// leaves running lives on until Close. live may be nil.
+func (r *Runner) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation {
+	command = command.WithDefaults(0)
+	began := time.Now()
+	step, err := r.start(command)
+	if err != nil {
+		return protocol.Observe(protocol.Report{NotRun: "The command could not start: " + err.Error() + "."})
+	}
+	ended := make(chan ending, 1)
+	go func() { ended <- step.await(ctx) }()
+	end := step.relay(ended, live)
+
+	output := step.finish(live)
+	output.ExitCode = end.code
+	output.AddNote(end.note)
+	if command.TTY && r.Terminal == nil {
+		output.AddNote("Nobody is at the terminal, so the command got no input.")
+	} else if !command.TTY && end.code != 0 && wantsTerminal(output.Stderr) {
+		output.AddNote(`The command seems to need a terminal and has none. Send it again with "tty": true, and the user can type into it.`)
+	}
+	if children := step.process.Running(); len(children) > 0 {
+		output.AddNote(r.mask(describeRunning(children)))
+		r.mu.Lock()
+		r.leftovers = append(r.leftovers, step.process)
+		r.mu.Unlock()
+	}
+	observation := protocol.Observe(protocol.Report{Output: &output})
+	observation.Metadata.RuntimeMS = end.at.Sub(began).Milliseconds()
+	observation.Metadata.Killed = end.killed
+	return observation
+}
+
+// Close ends whatever the session's commands left running.
+func (r *Runner) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var stopping sync.WaitGroup
+	for _, process := range r.leftovers {
+		stopping.Go(process.Stop)
+	}
+	stopping.Wait()
+	r.leftovers = nil
+	if r.pty != nil {
+		r.pty.close()
+		r.pty = nil
+	}
+}
+
+// specFor resolves everything about a command but its files.
+func (r *Runner) specFor(command protocol.Command) (Spec, error) {
+	dir := filepath.Clean(command.Cwd)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(r.Dir, dir)
+	}
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return Spec{}, fmt.Errorf("there is no folder %s; give cwd as a path from the workspace, or leave it out", dir)
+	}
+	shell, err := osexec.LookPath(string(command.Shell))
+	if err != nil {
+		return Spec{}, fmt.Errorf(`%s is not on the PATH; install it, or try "shell": "sh"`, command.Shell)
+	}
+	args := []string{shell, "-c", "--", command.Run}
+	if command.Shell == protocol.Bash {
+		// Over ssh, bash would read ~/.bashrc even for -c.
+		args = append([]string{shell, "--norc"}, args[1:]...)
+	}
+	base := r.Env
+	if base == nil {
+		base = secrets.Withhold(os.Environ(), nil)
+	}
+	return Spec{Args: args, Dir: dir, Env: environment(base, dir, command.TTY && r.Terminal != nil), Terminal: command.TTY}, nil
+}
+
+func (r *Runner) mask(text string) string {
+	if r.Mask == nil {
+		return text
+	}
+	return string(r.Mask([]byte(text)))
+}

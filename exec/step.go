@@ -1,0 +1,168 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"sayso/internal/shape"
+	"sayso/protocol"
+)
+
+// step is one command while it runs.
+type step struct {
+	process Process
+	timeout time.Duration
+	streams [2]outputStream // stdout and stderr
+	sources []*source
+	// detach gives the terminal back, if the command had it.
+	detach func()
+	// shown says that the human has seen the output already.
+	shown bool
+}
+
+type outputStream struct {
+	*shape.Stream
+	saved *savedOutput
+}
+
+// ending is how and when the shell ended.
+type ending struct {
+	code   int
+	killed bool
+	note   string
+	at     time.Time
+}
+
+func (r *Runner) start(command protocol.Command) (*step, error) {
+	spec, err := r.specFor(command)
+	if err != nil {
+		return nil, err
+	}
+	filter, err := command.Filter()
+	if err != nil {
+		return nil, err
+	}
+	s := &step{timeout: time.Duration(command.TimeoutSec) * time.Second, detach: func() {}}
+	for i, saved := range newSavedOutputs(r.OutputDir) {
+		s.streams[i] = outputStream{shape.New(shape.Options{Mask: r.Mask, Filter: filter, Tail: command.TailLines, Save: saved}), saved}
+	}
+	if command.TTY {
+		err = r.connectTerminal(s, &spec)
+	} else {
+		err = s.connectPipes(&spec)
+		defer closeAll(spec.Files[:])
+	}
+	if err == nil {
+		launcher := r.Launcher
+		if launcher == nil {
+			launcher = direct{}
+		}
+		s.process, err = launcher.Launch(spec)
+	}
+	if err != nil {
+		s.disconnect()
+		return nil, err
+	}
+	return s, nil
+}
+
+// connectPipes gives the command /dev/null to read, because programs such as rg
+// would take an empty pipe for their input.
+func (s *step) connectPipes(spec *Spec) (err error) {
+	if spec.Files[0], err = os.Open(os.DevNull); err != nil {
+		return err
+	}
+	for i, stream := range s.streams {
+		var reader *os.File
+		if reader, spec.Files[i+1], err = os.Pipe(); err != nil {
+			return err
+		}
+		s.sources = append(s.sources, readPipe(reader, stream))
+	}
+	return nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// await waits for the shell, and stops its whole tree at the timeout or when ctx ends.
+func (s *step) await(ctx context.Context) ending {
+	exited := make(chan int, 1)
+	go func() { exited <- s.process.Wait() }()
+	timer := time.NewTimer(s.timeout)
+	defer timer.Stop()
+	end := ending{killed: true}
+	select {
+	case code := <-exited:
+		return ending{code: code, at: time.Now()}
+	case <-timer.C:
+		end.code = exitTimedOut
+		end.note = fmt.Sprintf("The command timed out after %d s and was killed; this is its output so far. Raise timeout_sec, or start it with & to keep it running.", int(s.timeout.Seconds()))
+	case <-ctx.Done():
+		end.code = exitInterrupted
+		end.note = "The command was interrupted and killed; this is its output so far."
+	}
+	s.process.Stop()
+	end.at = time.Now()
+	return end
+}
+
+// relay passes live output on until the shell has ended. It runs apart from the
+// readers and the timeout, so that a slow screen holds up neither.
+func (s *step) relay(ended <-chan ending, live func(protocol.Chunk)) ending {
+	ticker := time.NewTicker(liveInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case end := <-ended:
+			return end
+		case <-ticker.C:
+			s.showLive(live)
+		}
+	}
+}
+
+func (s *step) showLive(live func(protocol.Chunk)) {
+	if live == nil || s.shown {
+		return
+	}
+	for i, stream := range s.streams {
+		head, skipped, tail := stream.Live()
+		for _, chunk := range []protocol.Chunk{{Text: head}, {Text: tail, Skipped: skipped}} {
+			if chunk.Stderr = i == 1; chunk.Text != "" {
+				live(chunk)
+			}
+		}
+	}
+}
+
+func (s *step) disconnect() {
+	var draining sync.WaitGroup
+	for _, source := range s.sources {
+		draining.Go(source.drain)
+	}
+	draining.Wait()
+	s.detach()
+}
+
+// finish collects the output of a step whose shell has ended.
+func (s *step) finish(live func(protocol.Chunk)) protocol.Output {
+	s.disconnect()
+	var output protocol.Output
+	for i, text := range []*string{&output.Stdout, &output.Stderr} {
+		result := s.streams[i].Finish()
+		*text = result.Text
+		if len(result.Cuts) > 0 {
+			output.Truncated = true
+			output.AddNote(describeCut(result.Cuts, s.streams[i].saved))
+		}
+	}
+	s.showLive(live)
+	return output
+}

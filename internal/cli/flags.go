@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"sayso/internal/config"
+	"sayso/internal/host"
+)
+
+func toggle(name, usage string) urfave.Flag {
+	return &urfave.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+func text(name, usage string) urfave.Flag { return &urfave.StringFlag{Name: name, Usage: usage} }
+
+func cwdFlag() urfave.Flag  { return text("cwd", "work in `DIR`") }
+func jsonFlag() urfave.Flag { return toggle("json", "print events as JSON, one a line") }
+
+func autoApproveFlag() urfave.Flag { return toggle("auto-approve", "run commands without asking") }
+
+// commandFlags are for everything that runs commands.
+func commandFlags() []urfave.Flag {
+	return []urfave.Flag{
+		autoApproveFlag(),
+		cwdFlag(),
+		text("command-timeout", "stop a command that names no timeout after `TIME`, such as 90 or 5m (default: 60s)"),
+	}
+}
+
+func taskFlags() []urfave.Flag {
+	return append(commandFlags(),
+		text("model", "ask the model `ID`"),
+		text("effort", "reasoning effort: `LEVEL` is low, medium, high or another that the model knows"),
+		text("max-steps", "stop a task after `N` model calls (default: 200)"),
+		jsonFlag(),
+		toggle("debug", "write a log of requests and events, with secrets masked"),
+	)
+}
+
+// hostOptions reads the flags that shape a session. A flag that the command
+// does not have reads as unset.
+func hostOptions(c *urfave.Context) (options host.Options, err error) {
+	options.AutoApprove, options.Debug = c.Bool("auto-approve"), c.Bool("debug")
+	if options.MaxSteps, err = count(c, "max-steps"); err != nil {
+		return options, err
+	}
+	if options.CommandTimeout, err = duration(c, "command-timeout"); err != nil {
+		return options, err
+	}
+	options.Home, options.Workspace, err = places(c)
+	return options, err
+}
+
+// places returns the home and the workspace.
+func places(c *urfave.Context) (home config.Home, workspace string, err error) {
+	if home, err = config.FindHome(); err == nil {
+		workspace, err = folder(c.String("cwd"))
+	}
+	return home, workspace, usage(err)
+}
+
+// folder returns the real, absolute path of an existing folder.
+func folder(path string) (string, error) {
+	dir, err := filepath.Abs(path)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %s; name one that exists", filepath.Clean(path))
+	}
+	return dir, nil
+}
+
+func count(c *urfave.Context, flag string) (int, error) {
+	n, err := strconv.Atoi(c.String(flag))
+	if c.IsSet(flag) && (err != nil || n < 1) {
+		return 0, usagef("--%s must be a whole number of at least 1, not %q", flag, c.String(flag))
+	}
+	return n, nil
+}
+
+// duration takes a bare number for seconds.
+func duration(c *urfave.Context, flag string) (time.Duration, error) {
+	d, err := time.ParseDuration(c.String(flag))
+	if err != nil {
+		d, err = time.ParseDuration(c.String(flag) + "s")
+	}
+	if c.IsSet(flag) && (err != nil || d <= 0) {
+		return 0, usagef("--%s must be a time such as 90, 45s or 10m, not %q", flag, c.String(flag))
+	}
+	return d, nil
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"time"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"sayso/internal/shape"
+	"sayso/loop"
+	"sayso/render"
+)
+
+// pipePatience is how long a pipe may stay silent. Some callers leave stdin
+// open and never write to it.
+const pipePatience = 2 * time.Second
+
+func (a *app) runOnce(c *urfave.Context) error {
+	f, err := a.newFrontEnd(c, a.stderr)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	task, err := f.prepareTask(c)
+	if err != nil {
+		if f.json && !errors.Is(err, render.ErrQuit) {
+			f.emit(loop.Result{Outcome: loop.Failed, Reason: err.Error()})
+		}
+		return err
+	}
+	result, err := f.runTask(c.Context, task)
+	return cmp.Or(err, exitFor(result))
+}
+
+// prepareTask opens the session and joins the task with any piped input.
+func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
+	words := slices.DeleteFunc(c.Args().Slice(), func(word string) bool { return word == "-" })
+	task, dash := strings.TrimSpace(strings.Join(words, " ")), len(words) < c.NArg()
+	noTask := usagef(`there is no task; give one, as in: sayso run "list the largest files here"`)
+	if task == "" && !dash && f.console.CanAsk() {
+		return "", noTask
+	}
+	if err := f.connect(c); err != nil {
+		return "", err
+	}
+	if dash || !f.console.CanAsk() {
+		input, err := f.readInput(c.Context, dash || task == "")
+		switch {
+		case err != nil:
+			return "", err
+		case task == "" && render.IsQuit(string(input)):
+			return "", render.ErrQuit
+		case len(bytes.TrimSpace(input)) > 0:
+			task = f.host.Attach(task, input)
+		}
+	}
+	if task == "" {
+		return "", noTask
+	}
+	return task, nil
+}
+
+// readInput reads stdin to its end. Unless patient, it gives up on a pipe that
+// has said nothing in time.
+func (f *frontEnd) readInput(ctx context.Context, patient bool) ([]byte, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	var input bytes.Buffer
+	begun, done := make(chan struct{}), make(chan error, 1)
+	go func() {
+		_, err := io.CopyN(&input, f.stdin, 1)
+		if close(begun); err == nil {
+			_, err = io.CopyN(&input, f.stdin, shape.SaveLimit)
+		}
+		done <- err
+	}()
+	slow := time.After(pipePatience)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-begun:
+			patient, begun = true, nil
+		case <-slow:
+			if !patient {
+				f.console.Warn("Nothing came on standard input for 2 s; going on without it. Add - to wait for it.")
+				return nil, nil
+			}
+			f.console.Info("Waiting for standard input to end.")
+		case err := <-done:
+			if err == nil {
+				return nil, usagef("the piped input is over %d MiB; save it to a file and name that in the task", shape.SaveLimit>>20)
+			} else if !errors.Is(err, io.EOF) && input.Len() > 0 {
+				return nil, fmt.Errorf("cannot read the piped input: %w", err)
+			}
+			return input.Bytes(), nil // stdin may be closed or write-only, as under nohup
+		}
+	}
+}

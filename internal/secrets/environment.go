@@ -1,0 +1,36 @@
+// Package secrets knows what a secret looks like: it withholds keys from
+// commands and masks values in text. It reads no files and prints nothing.
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// providers are the prefixes of the variables that hold keys to model providers.
+var providers = [...]string{
+	"OPENAI", "AZURE_OPENAI", "ANTHROPIC", "OPENROUTER", "DEEPSEEK", "XAI", "MOONSHOT", "KIMI", "ZAI", "ZHIPU",
+	"MINIMAX", "MIMO", "XIAOMI", "MISTRAL", "GEMINI", "GOOGLE_GENERATIVE_AI", "OPENCODE", "OLLAMA", "LLAMA",
+	"LMSTUDIO", "VLLM", "GROQ", "TOGETHER", "FIREWORKS", "CEREBRAS", "COHERE", "PERPLEXITY", "CODEX", "SAYSO",
+}
+
+func isProviderKey(name string) bool {
+	for _, suffix := range []string{"_API_KEY", "_AUTH_TOKEN", "_ADMIN_KEY"} {
+		if prefix, found := strings.CutSuffix(name, suffix); found {
+			return slices.Contains(providers[:], prefix)
+		}
+	}
+	return false
+}
+
+// Withhold returns environ without the keys of model providers, but for the
+// variables named in pass.
+func Withhold(environ, pass []string) []string {
+	kept := make([]string, 0, len(environ))
+	for _, entry := range environ {
+		if name, _, _ := strings.Cut(entry, "="); !isProviderKey(name) || slices.Contains(pass, name) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,44 @@
+package secrets
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+var (
+	secretWords = [...]string{"KEY", "KEYS", "PASS", "PWD", "PAT", "AUTH", "DSN", "COOKIE", "SALT", "WEBHOOK"}
+	secretParts = [...]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY"}
+	// A name that ends so says where a secret is, or how it is used.
+	harmlessEnds = [...]string{"SOCK", "FILE", "PATH", "DIR", "MS", "TOKENS", "PARALLELISM"}
+	commonValues = [...]string{
+		"postgres", "postgresql", "password", "localhost", "127.0.0.1", "changeme", "development", "production",
+		"username", "database", "disabled", "undefined", "administrator",
+	}
+)
+
+func looksSecret(name string) bool {
+	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r == '_' || r == '-' || r == '.' })
+	if len(words) == 0 || name == "PWD" || slices.Contains(harmlessEnds[:], words[len(words)-1]) {
+		return false
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(secretWords[:], word) ||
+			slices.ContainsFunc(secretParts[:], func(part string) bool { return strings.Contains(word, part) })
+	})
+}
+
+// isCommon reports whether a value would turn up in text that has nothing to do with it.
+func isCommon(value string, secretName bool) bool {
+	const longestWord = 11
+	switch {
+	case len(value) < shortestSecret || slices.Contains(commonValues[:], strings.ToLower(value)) || strings.HasPrefix(value, "-----"):
+		return true
+	case secretName:
+		return false
+	case len(value) <= longestWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "":
+		return true
+	}
+	address, err := url.Parse(value)
+	return err == nil && address.User == nil && address.RawQuery == "" && (address.Hostname() == "localhost" || address.Hostname() == "127.0.0.1")
+}

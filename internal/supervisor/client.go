@@ -1,0 +1,161 @@
+package supervisor
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+	"syscall"
+
+	"sayso/exec"
+	"sayso/internal/proc"
+)
+
+// Launcher is an exec.Launcher that starts its supervisor on first use. The
+// program must call Main before anything else. The zero value is ready.
+type Launcher struct {
+	mu      sync.Mutex
+	control *net.UnixConn
+	exited  chan struct{}
+}
+
+// Launch implements exec.Launcher.
+func (l *Launcher) Launch(spec exec.Spec) (exec.Process, error) {
+	conn, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	err = l.pass(theirs, spec.Files)
+	_ = theirs.Close()
+	var started report
+	decoder := json.NewDecoder(conn)
+	if err == nil {
+		err = json.NewEncoder(conn).Encode(launch{pack(spec.Args), pack(spec.Env), []byte(spec.Dir), spec.Terminal})
+	}
+	if err == nil {
+		err = decoder.Decode(&started)
+	}
+	if err != nil {
+		err = fmt.Errorf("the process supervisor failed: %w", err)
+	} else if started.Error != "" {
+		err = errors.New(started.Error)
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	p := &process{conn: conn, tree: proc.NewTree(started.PID), exit: make(chan int, 1), answers: make(chan report)}
+	go p.listen(decoder)
+	return p, nil
+}
+
+// pass hands a command's files to the supervisor, and replaces one that was killed.
+func (l *Launcher) pass(socket *os.File, files [3]*os.File) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	rights := syscall.UnixRights(int(socket.Fd()), int(files[0].Fd()), int(files[1].Fd()), int(files[2].Fd()))
+	if l.control != nil {
+		if _, _, err := l.control.WriteMsgUnix([]byte{0}, rights, nil); err == nil {
+			return nil
+		}
+		l.stop()
+	}
+	if err := l.start(); err != nil {
+		return err
+	}
+	_, _, err := l.control.WriteMsgUnix([]byte{0}, rights, nil)
+	return err
+}
+
+func (l *Launcher) start() error {
+	self, err := proc.Self()
+	if err != nil {
+		return err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	control, theirs, err := socketPair()
+	if err != nil {
+		return err
+	}
+	defer theirs.Close()
+	// Commands can read their parent's environment, so it gets none of ours.
+	child, err := os.StartProcess(self, []string{processName}, &os.ProcAttr{
+		Dir: "/", Env: []string{"GOMAXPROCS=2"}, Files: []*os.File{null, null, null, controlFD: theirs},
+		Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		_ = control.Close()
+		return err
+	}
+	exited := make(chan struct{})
+	l.control, l.exited = control, exited
+	go func() {
+		_, _ = child.Wait()
+		close(exited)
+	}()
+	return nil
+}
+
+// Close returns when the supervisor has ended every process and itself.
+func (l *Launcher) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stop()
+}
+
+func (l *Launcher) stop() {
+	if l.control != nil {
+		_ = l.control.Close()
+		<-l.exited
+		l.control = nil
+	}
+}
+
+// process is a command in the supervisor's care.
+type process struct {
+	conn    *net.UnixConn
+	tree    *proc.Tree // for when the supervisor is lost
+	exit    chan int
+	asking  sync.Mutex
+	answers chan report
+}
+
+// listen ends when the supervisor hangs up, which it does once the tree is empty.
+func (p *process) listen(decoder *json.Decoder) {
+	defer close(p.answers)
+	defer p.conn.Close()
+	for exited := false; ; {
+		var next report
+		switch err := decoder.Decode(&next); {
+		case err != nil && !exited:
+			// The supervisor was killed, and nothing may run unsupervised.
+			proc.Terminate(func() []int { return p.tree.Members(proc.Table(), nil) })
+			p.exit <- 128 + int(syscall.SIGKILL)
+			return
+		case err != nil:
+			return
+		case next.Exit != nil:
+			exited = true
+			p.exit <- *next.Exit
+		default:
+			p.answers <- next
+		}
+	}
+}
+
+func (p *process) ask(question request) report {
+	p.asking.Lock()
+	defer p.asking.Unlock()
+	_ = json.NewEncoder(p.conn).Encode(question) // if this fails, answers is closed
+	return <-p.answers
+}
+
+func (p *process) Wait() int             { return <-p.exit }
+func (p *process) Running() []exec.Child { return p.ask(request{}).Running }
+func (p *process) Stop()                 { p.ask(request{Stop: true}) }

@@ -1,0 +1,69 @@
+package loop
+
+import (
+	"context"
+
+	"sayso/protocol"
+)
+
+// Verdict is what happens to a proposed command.
+type Verdict string
+
+// The verdicts. Anything but Allow and Ask counts as Deny.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// Decision is a verdict and its grounds.
+type Decision struct {
+	Verdict Verdict `json:"decision"`
+	Reason  string  `json:"reason"`
+	// ByUser reports that a human decided, not a rule.
+	ByUser bool `json:"by_user,omitempty"`
+}
+
+// Answer is a human's response to a question. The zero value skips the command.
+type Answer struct {
+	Run bool
+	// Edited, if set, replaces the command's text, which is then judged again.
+	Edited string
+	// Reason tells the model why the command was skipped.
+	Reason string
+}
+
+// authorize settles a command: the verdict it returns is Allow or Deny.
+func (s *Session) authorize(ctx context.Context, command protocol.Command) (protocol.Command, Decision, error) {
+	for {
+		decision := s.Gate.Judge(command)
+		switch {
+		case ctx.Err() != nil:
+			return command, stopped, ctx.Err()
+		case decision.Verdict == Allow:
+			return command, decision, nil
+		case decision.Verdict != Ask:
+			return command, Decision{Verdict: Deny, Reason: "Refused: " + decision.Reason + "."}, nil
+		case s.Approver == nil:
+			return command, Decision{Verdict: Deny, Reason: "Refused: " + decision.Reason + ", and nobody is there to approve it."}, nil
+		}
+		answer, err := s.Approver.Approve(ctx, command, decision)
+		if err == nil {
+			err = ctx.Err()
+		}
+		switch {
+		case err != nil:
+			return command, stopped, err
+		case answer.Edited != "":
+			command.Run = answer.Edited
+		case answer.Run:
+			return command, Decision{Verdict: Allow, Reason: "approved by the user", ByUser: true}, nil
+		case answer.Reason != "":
+			return command, Decision{Verdict: Deny, Reason: "The user skipped this command and said: " + answer.Reason, ByUser: true}, nil
+		default:
+			return command, Decision{Verdict: Deny, Reason: "The user skipped this command.", ByUser: true}, nil
+		}
+	}
+}
+
+var stopped = Decision{Verdict: Deny, Reason: "The task was stopped before this command ran.", ByUser: true}

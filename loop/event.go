@@ -1,0 +1,121 @@
+package loop
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"sayso/protocol"
+)
+
+// Event is something that happened in a session. Asking, TextDelta and Output
+// are transient; the others are durable, and the session's state follows from
+// them. Later releases may add kinds, so ignore the ones you do not know.
+type Event interface{ kind() string }
+
+// TaskStarted opens a task.
+type TaskStarted struct {
+	Text string `json:"text"`
+}
+
+// Asking says that a reply is awaited. It voids earlier TextDeltas that no
+// Replied followed.
+type Asking struct {
+	Step int `json:"step"`
+}
+
+// TextDelta is the next piece of the model's message.
+type TextDelta struct {
+	Text string `json:"text"`
+}
+
+// Notice is a sentence for the human that the model does not see.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+// Replied carries a valid reply.
+type Replied struct {
+	Envelope protocol.Envelope `json:"envelope"`
+	Usage    protocol.Usage    `json:"usage"`
+}
+
+// Rejected carries the start of an invalid reply.
+type Rejected struct {
+	Text  string         `json:"text"`
+	Fault string         `json:"fault"`
+	Usage protocol.Usage `json:"usage"`
+}
+
+// PlanChanged carries the whole new plan.
+type PlanChanged struct {
+	Plan protocol.Plan `json:"plan"`
+}
+
+// Decided settles a command. If it is allowed, it starts right after.
+type Decided struct {
+	Command protocol.Command `json:"command"`
+	Decision
+}
+
+// Output is live output of the running command.
+type Output protocol.Chunk
+
+// Observed carries the answer to a command or to an invalid reply.
+type Observed struct {
+	protocol.Observation
+}
+
+// Reminded carries a nudge that the model was sent.
+type Reminded struct {
+	Text string `json:"text"`
+}
+
+// Result closes a task.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	// Message is the model's final message, if it ended its turn.
+	Message string `json:"message"`
+	// Reason explains any outcome but Done.
+	Reason    string         `json:"reason,omitempty"`
+	Usage     protocol.Usage `json:"usage"`
+	Steps     int            `json:"steps"`
+	SessionID string         `json:"session_id"`
+	// Err is the error that stopped the task, if one did.
+	Err error `json:"-"`
+}
+
+// Outcome is how a task ended.
+type Outcome string
+
+// The outcomes of a task.
+const (
+	Done        Outcome = "done"
+	Unfinished  Outcome = "unfinished"
+	OverBudget  Outcome = "budget"
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted"
+)
+
+func (TaskStarted) kind() string { return "task" }
+func (Asking) kind() string      { return "asking" }
+func (TextDelta) kind() string   { return "text_delta" }
+func (Notice) kind() string      { return "notice" }
+func (Replied) kind() string     { return "reply" }
+func (Rejected) kind() string    { return "bad_reply" }
+func (PlanChanged) kind() string { return "plan" }
+func (Decided) kind() string     { return "decision" }
+func (Output) kind() string      { return "output" }
+func (Observed) kind() string    { return "observation" }
+func (Reminded) kind() string    { return "reminder" }
+func (Result) kind() string      { return "result" }
+
+// MarshalEvent returns an event as one line of JSON whose first key is "type".
+func MarshalEvent(event Event) []byte {
+	line := bytes.NewBufferString(`{"type":"` + event.kind() + `"`)
+	brace := line.Len()
+	encoder := json.NewEncoder(line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(event) // events are plain data, each with at least one key
+	line.Bytes()[brace] = ','
+	return line.Bytes()
+}

@@ -1,0 +1,62 @@
+// Package loop is the agent loop: ask, parse, gate, run, observe. It only emits
+// events, and knows nothing of terminals, HTTP or processes.
+package loop
+
+import (
+	"context"
+	"time"
+
+	"sayso/protocol"
+)
+
+// Model writes the next reply of a conversation.
+type Model interface {
+	Reply(ctx context.Context, request protocol.Request, progress func(protocol.Progress)) (protocol.Reply, error)
+}
+
+// Gate decides whether a command may run.
+type Gate interface {
+	Judge(command protocol.Command) Decision
+}
+
+// Approver puts a command that the Gate would not decide to a human. An error
+// runs nothing and ends the task.
+type Approver interface {
+	Approve(ctx context.Context, command protocol.Command, why Decision) (Answer, error)
+}
+
+// Runner runs a command that was allowed. It calls live from one goroutine at
+// a time, and never after it has returned.
+type Runner interface {
+	Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation
+}
+
+// Session is one conversation, kept across tasks. Set the fields, then call Run
+// for each task, one at a time.
+type Session struct {
+	// ID names the session in each Result.
+	ID     string
+	System string
+	Model  Model
+	Gate   Gate
+	Runner Runner
+	// Approver is nil when nobody can be asked; a question is then a refusal.
+	Approver Approver
+	// Emit receives every event, in order. The loop waits for it, so a consumer
+	// has seen that a command will start before it does.
+	Emit func(Event)
+
+	// MaxSteps limits the model calls of one task. Zero means 200.
+	MaxSteps int
+	// CommandTimeout applies to commands that name none. Zero means a minute.
+	CommandTimeout time.Duration
+
+	state state
+}
+
+func (s *Session) emit(event Event) {
+	s.state.apply(event)
+	if s.Emit != nil {
+		s.Emit(event)
+	}
+}

@@ -1,0 +1,133 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"sayso/protocol"
+)
+
+const (
+	defaultMaxSteps = 200
+	maxBadReplies   = 3
+	// Enough of a bad reply for the model to see its fault, without filling the context.
+	badReplyKept = 2000
+
+	reminder = `Your plan still has steps that are pending or running. Send the next command. ` +
+		`If they are done, or need the user, send the plan with them marked completed or blocked, and your final answer again.`
+)
+
+var schema = sync.OnceValue(protocol.Schema)
+
+// task holds what the loop counts while it works on one task.
+type task struct {
+	*Session
+	steps      int
+	usage      protocol.Usage
+	badReplies int
+	lastFault  error
+	reminded   bool
+	message    string
+	last       protocol.Observation
+}
+
+// budgetError ends a task that can be taken up again.
+type budgetError struct{ error }
+
+// mayContinue is checked before each model call.
+func (t *task) mayContinue(ctx context.Context) error {
+	switch limit := cmp.Or(t.MaxSteps, defaultMaxSteps); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case t.badReplies >= maxBadReplies:
+		return fmt.Errorf("the model sent %d invalid replies in a row; try a more capable model. The last fault: %w", t.badReplies, t.lastFault)
+	case t.steps >= limit:
+		return budgetError{fmt.Errorf("the budget of %d steps ran out; raise it with --max-steps", limit)}
+	}
+	return nil
+}
+
+func (t *task) ask(ctx context.Context) (protocol.Reply, error) {
+	t.steps++
+	t.emit(Asking{Step: t.steps})
+	var message protocol.MessageStream
+	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: schema()}
+	reply, err := t.Model.Reply(ctx, request, func(progress protocol.Progress) {
+		if progress.Notice != "" {
+			t.emit(Notice{Text: progress.Notice})
+		}
+		if progress.Restart {
+			message = protocol.MessageStream{}
+			t.emit(Asking{Step: t.steps})
+		}
+		if text := message.Write(progress.Text); text != "" {
+			t.emit(TextDelta{Text: text})
+		}
+	})
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	t.usage = t.usage.Add(reply.Usage)
+	return reply, err
+}
+
+func (t *task) reject(reply protocol.Reply, fault error) {
+	t.badReplies++
+	t.lastFault = fault
+	text := strings.TrimSpace(reply.Text)
+	if len(text) > badReplyKept {
+		text = strings.ToValidUTF8(text[:badReplyKept], "") + "…"
+	}
+	t.emit(Rejected{Text: text, Fault: fault.Error(), Usage: reply.Usage})
+	t.emit(Observed{Observation: protocol.Observe(protocol.Report{ProtocolError: fault.Error()})})
+}
+
+func (t *task) accept(reply protocol.Reply, envelope protocol.Envelope) {
+	t.badReplies, t.message = 0, envelope.Message
+	changed := len(envelope.Plan) > 0 && !slices.Equal(envelope.Plan, t.state.plan)
+	t.emit(Replied{Envelope: envelope, Usage: reply.Usage})
+	if changed {
+		t.emit(PlanChanged{Plan: envelope.Plan})
+	}
+}
+
+// remind nudges a model that stopped in the middle of its plan, once in a task.
+func (t *task) remind() bool {
+	plan := t.state.plan
+	if plan.Count(protocol.Blocked) > 0 || plan.Count(protocol.Completed) == len(plan) || t.reminded {
+		return false
+	}
+	t.reminded = true
+	t.emit(Reminded{Text: reminder})
+	return true
+}
+
+func (t *task) result(err error) Result {
+	plan := t.state.plan
+	result := Result{Outcome: Done, Usage: t.usage, Steps: t.steps, SessionID: t.ID, Err: err}
+	if err == nil {
+		result.Message = t.message
+	} else {
+		result.Reason = err.Error()
+	}
+	switch open := len(plan) - plan.Count(protocol.Completed); {
+	case errors.Is(err, context.Canceled):
+		result.Outcome, result.Reason = Interrupted, "interrupted"
+	case errors.As(err, new(budgetError)):
+		result.Outcome = OverBudget
+	case err != nil:
+		result.Outcome = Failed
+	case t.last.Report.NotRun != "":
+		result.Outcome, result.Reason = Unfinished, "the last command did not run"
+	case plan.Count(protocol.Blocked) > 0:
+		result.Outcome, result.Reason = Unfinished, "the plan is blocked and waits for you"
+	case open > 0:
+		result.Outcome, result.Reason = Unfinished, fmt.Sprintf("the model stopped with %d of %d plan steps open", open, len(plan))
+	}
+	return result
+}

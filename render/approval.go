@@ -1,0 +1,98 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/rivo/uniseg"
+
+	"sayso/loop"
+	"sayso/protocol"
+)
+
+// Approve implements loop.Approver. Call it only if CanAsk.
+func (c *Console) Approve(ctx context.Context, command protocol.Command, why loop.Decision) (loop.Answer, error) {
+	defer c.takeKeyboard()()
+	showCommand(c.prompts, command)
+	if c.prompts == c.screen {
+		c.view.shown = &command
+	}
+	c.prompts.line("  ", "asks because "+why.Reason, color.FgYellow)
+	for {
+		c.keyboard.settle(ctx)
+		c.prompts.line("  ", "Enter runs it · skip [reason] · edit · exit", color.Faint)
+		line, err := c.readAnswer(ctx, "  Run? ")
+		word, rest, _ := strings.Cut(line, " ")
+		switch word = strings.ToLower(strings.TrimRight(word, ",:")); {
+		case errors.Is(err, errCtrlD):
+			return loop.Answer{}, nil
+		case err != nil:
+			return loop.Answer{}, err
+		case isYes(line):
+			return loop.Answer{Run: true}, nil
+		case word == "skip" || word == "s" || word == "no" || word == "n":
+			return loop.Answer{Reason: strings.TrimSpace(rest)}, nil
+		case word == "edit" && rest != "":
+			return loop.Answer{Edited: strings.TrimSpace(rest)}, nil
+		case word == "edit" || word == "e" && rest == "":
+			edited, err := c.editCommand(ctx, command.Run)
+			if edited != "" || err != nil {
+				return loop.Answer{Edited: edited}, err
+			}
+		default:
+			c.prompts.line("  ", "That is not one of the choices, and nothing ran.", color.FgYellow)
+		}
+	}
+}
+
+func isYes(answer string) bool {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "" || answer == "y" || answer == "yes"
+}
+
+var errCtrlD = errors.New("no answer")
+
+// readAnswer reads a line that was typed after its prompt, and ended by Enter.
+func (c *Console) readAnswer(ctx context.Context, prompt string) (string, error) {
+	c.keyboard.settle(ctx)
+	c.prompts.write(c.prompts.paint(prompt, color.Bold))
+	defer c.prompts.endLine()
+	var line lineBuffer
+	for echoed := ""; ; {
+		keys, err := c.keyboard.read(ctx)
+		if errors.Is(err, io.EOF) {
+			return "", ErrQuit // the terminal is gone
+		} else if err != nil {
+			return "", err
+		}
+		key, rest := line.feed(keys)
+		echoed = c.echo(echoed, Visible(strings.ToValidUTF8(string(line.text), "")))
+		if len(rest) > 0 {
+			c.keyboard.typeAhead(rest)
+		}
+		switch {
+		case key == keyEOF:
+			return "", errCtrlD
+		case key == keyEscape:
+			return "", context.Canceled
+		case key == keyEnter && IsQuit(string(line.text)):
+			return "", ErrQuit
+		case key == keyEnter:
+			return strings.TrimSpace(line.take()), nil
+		}
+	}
+}
+
+// echo changes the text before the cursor from shown to typed.
+func (c *Console) echo(shown, typed string) string {
+	kept := []rune(shown)
+	for !strings.HasPrefix(typed, string(kept)) {
+		kept = kept[:len(kept)-1]
+	}
+	same := len(string(kept))
+	c.prompts.write(strings.Repeat("\b \b", uniseg.StringWidth(shown[same:])) + typed[same:])
+	return typed
+}

@@ -1,0 +1,139 @@
+// Package render shows a session's events on a terminal and asks the human. It
+// is the only reader of the keyboard. It decides nothing and runs nothing.
+package render
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fatih/color"
+	"github.com/reeflective/readline"
+)
+
+// ErrQuit is returned by a prompt at which the human asked to leave.
+// To a task that is under way, that is an interruption.
+var ErrQuit = fmt.Errorf("the user ended the session: %w", context.Canceled)
+
+const statusInterval = 200 * time.Millisecond
+
+// Console is one human's screen and keyboard. Close it to restore the terminal.
+type Console struct {
+	screen *screen
+	// prompts is screen, unless that is redirected and the keyboard is not.
+	prompts *screen
+	// keyboard is nil when the input is not a terminal.
+	keyboard *keyboard
+	editor   *readline.Shell
+
+	// mu guards the view and all that the status is made from.
+	mu   sync.Mutex
+	view view
+	// prompting keeps the status off the screen while someone else has it.
+	prompting bool
+}
+
+// New returns a Console that draws on out. It prompts only if in is a terminal.
+func New(in *os.File, out io.Writer) *Console {
+	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in)}
+	c.prompts = c.screen
+	if c.keyboard != nil && c.screen.file == nil {
+		c.prompts = newScreen(in)
+	}
+	return c
+}
+
+// Close leaves the terminal as New found it.
+func (c *Console) Close() {
+	c.screen.status("")
+	c.screen.endLine()
+	if c.keyboard != nil {
+		c.keyboard.close()
+	}
+}
+
+// CanAsk reports whether a human is there to answer prompts.
+func (c *Console) CanAsk() bool { return c.keyboard != nil }
+
+// Info prints a quiet line.
+func (c *Console) Info(text string) { c.screen.line("", text, color.Faint) }
+
+// Print prints ordinary text.
+func (c *Console) Print(text string) { c.screen.line("", text) }
+
+// Warn prints a line that should be noticed.
+func (c *Console) Warn(text string) { c.screen.line("! ", text, color.FgYellow) }
+
+// Work runs a piece of work with a status line, and keeps what is typed
+// meanwhile off the screen and out of its prompts. Esc cancels its context.
+func (c *Console) Work(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(ctx)
+	var ticking sync.WaitGroup
+	defer ticking.Wait()
+	defer cancel()
+	if c.keyboard != nil {
+		c.keyboard.beginWork(cancel)
+		defer func() { c.keyboard.endWork(ctx.Err() != nil) }()
+	}
+	ticking.Go(func() {
+		ticker := time.NewTicker(statusInterval)
+		defer ticker.Stop()
+		defer c.screen.status("")
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				c.tick()
+			}
+		}
+	})
+	work(ctx)
+}
+
+func (c *Console) tick() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.prompting || c.view.activity == "" {
+		return
+	}
+	c.view.output.catchUp(c.screen)
+	elapsed := time.Since(c.view.since)
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	status := fmt.Sprintf("%c %s %s", spinner[int(elapsed/statusInterval)%len(spinner)], c.view.activity, elapsed.Truncate(time.Second))
+	if typed := c.keyboard.describeTyped(); typed != "" {
+		status += " · " + typed
+	} else if latest := c.view.output.latest(); latest != "" {
+		status += " · " + latest
+	}
+	c.screen.status(status)
+}
+
+// takeKeyboard hands the keyboard and the screen to a prompt until release.
+func (c *Console) takeKeyboard() (release func()) {
+	c.mu.Lock()
+	nested := c.prompting
+	c.prompting = true
+	c.mu.Unlock()
+	if nested {
+		return func() {}
+	}
+	c.screen.status("")
+	c.keyboard.pause()
+	return func() {
+		c.keyboard.resume()
+		c.mu.Lock()
+		c.prompting = false
+		c.mu.Unlock()
+	}
+}
+
+// IsQuit reports whether an answer asks to end the session.
+func IsQuit(answer string) bool {
+	answer = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(answer), "/"))
+	return answer == "exit" || answer == "quit"
+}
