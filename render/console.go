@@ -28,7 +28,7 @@ type Console struct {
 	prompts *screen
 	// keyboard is nil when the input is not a terminal.
 	keyboard *keyboard
-	editor   *readline.Shell
+	history  readline.History
 
 	// mu guards the view and all that the status is made from.
 	mu   sync.Mutex
@@ -39,7 +39,7 @@ type Console struct {
 
 // New returns a Console that draws on out. It prompts only if in is a terminal.
 func New(in *os.File, out io.Writer) *Console {
-	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in)}
+	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in), history: readline.NewInMemoryHistory()}
 	c.prompts = c.screen
 	if c.keyboard != nil && c.screen.file == nil {
 		c.prompts = newScreen(in)

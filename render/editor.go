@@ -59,10 +59,11 @@ func (c *Console) edit(ctx context.Context, prompt, draft string) (string, error
 	if !c.prompts.capable {
 		return c.editPlainly(ctx, prompt, draft)
 	}
-	if c.editor == nil {
-		c.editor = newEditor()
+	// An editor that is used again starts by erasing as many rows as its last text had.
+	editor := newEditor()
+	if prompt == taskPrompt {
+		editor.History.Add("tasks", c.history)
 	}
-	editor := c.editor
 	editor.Prompt.Primary(func() string { return c.prompts.paint(prompt, color.FgBlue, color.Bold) })
 	editor.Keymap.Register(map[string]func(){"insert-draft": func() { editor.Cursor().InsertAt([]rune(draft)...) }})
 	editor.Keys.Feed(true, []rune(insertDraft)...)
