@@ -44,10 +44,14 @@ func (s *source) copyTo(to io.Writer) (held bool) {
 	defer close(s.done)
 	block := blocks.Get().(*[blockSize]byte)
 	defer blocks.Put(block)
-	for {
+	for total, widened := 0, false; ; {
 		n, err := s.file.Read(block[:])
 		if n > 0 {
 			_, _ = to.Write(block[:n])
+		}
+		if total += n; total > maxBuffered && !widened {
+			widened = true
+			widen(s.file)
 		}
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			_ = s.file.SetReadDeadline(time.Time{})

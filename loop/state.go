@@ -19,7 +19,7 @@ func (s *state) apply(event Event) {
 	case PlanChanged:
 		s.plan = event.Plan
 	case Observed:
-		s.tell(event.Observation.String())
+		s.tell(event.String())
 	case Reminded:
 		s.tell(event.Text)
 	}

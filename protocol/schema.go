@@ -13,6 +13,13 @@ import (
 // every key is required, and the optional ones may be null.
 func Schema() json.RawMessage {
 	strict := hostSchema().CloneSchemas()
+	// Spelling out seven nulls would double the cost of a typical reply, and small
+	// models fill them with nonsense, so "run" alone is a form of its own.
+	full := strict.Properties["command"]
+	full.Type, full.Types = "object", nil
+	short := full.CloneSchemas()
+	short.PropertyOrder, short.Properties = full.Required, map[string]*jsonschema.Schema{"run": short.Properties["run"]}
+	strict.Properties["command"] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{short, full, {Type: "null"}}}
 	walk(strict, func(s *jsonschema.Schema) { s.Required = s.PropertyOrder })
 	text, _ := json.Marshal(strict) // built from fixed types, so it encodes
 	return text
@@ -65,6 +72,9 @@ func walk(s *jsonschema.Schema, visit func(*jsonschema.Schema)) {
 	}
 	visit(s)
 	walk(s.Items, visit)
+	for _, choice := range s.AnyOf {
+		walk(choice, visit)
+	}
 	for _, property := range s.Properties {
 		walk(property, visit)
 	}

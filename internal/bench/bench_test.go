@@ -26,7 +26,7 @@ func build(b *testing.B) string {
 
 // task runs one task and returns how long it took and sayso's peak memory. That
 // is read at the last request, because a child's rusage starts at its parent's.
-func task(b *testing.B, binary string, env []string, commands ...string) (took time.Duration, peakMiB float64) {
+func task(b *testing.B, binary string, commands ...string) (took time.Duration, peakMiB float64) {
 	command := exec.Command(binary, "run", "--auto-approve", "--max-steps", strconv.Itoa(len(commands)+1), "task")
 	var turns []mockmodel.Turn
 	for _, run := range commands {
@@ -42,7 +42,7 @@ func task(b *testing.B, binary string, env []string, commands ...string) (took t
 		mockmodel.Say(protocoltest.Say("done"))(x)
 	})...)
 	command.Dir = b.TempDir()
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+b.TempDir(), "OPENAI_API_KEY=dummy-key-1", "OPENAI_BASE_URL="+server.URL)
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "OPENAI_API_KEY=dummy-key-1", "OPENAI_BASE_URL=" + server.URL}
 	began := time.Now()
 	if err := command.Start(); err != nil {
 		b.Fatal(err)
@@ -68,7 +68,7 @@ func BenchmarkDrain(b *testing.B) {
 			b.Fatal(err)
 		}
 		plain += time.Since(began)
-		took, memory := task(b, binary, nil, flood)
+		took, memory := task(b, binary, flood)
 		ours, peak = ours+took, max(peak, memory)
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")

@@ -125,7 +125,7 @@ func (s *Stream) shape(block []byte) {
 		s.pass(rest[:end])
 		rest = rest[end:]
 	}
-	s.cleaner.text = append(text[:0], rest...)
+	s.cleaner.text = append(s.cleaner.text[:0], rest...)
 }
 
 // completeLines returns where the whole lines of text end. An armoured block
