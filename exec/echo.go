@@ -38,29 +38,36 @@ func (e *echoFilter) keys() io.Writer { return keyWriter{e} }
 
 func (k keyWriter) Write(keys []byte) (int, error) {
 	modes, err := termios.Get(k.pty.slave)
+	hidden := err == nil && modes.Lflag&unix.ECHO == 0
 	// A program that reads single keys may echo them itself.
-	hidden := err == nil && modes.Lflag&unix.ICANON != 0 && modes.Lflag&unix.ECHO == 0
-	k.note(keys, hidden)
+	if !hidden || modes.Lflag&unix.ICANON == 0 {
+		k.expectEcho(keys)
+	}
+	if hidden {
+		k.notePassword(keys)
+	}
 	return k.pty.master.Write(keys)
 }
 
-func (e *echoFilter) note(keys []byte, hidden bool) {
+func (e *echoFilter) expectEcho(keys []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, key := range keys {
-		enter := key == '\r' || key == '\n'
-		switch {
-		case !hidden:
-			if !e.midLine || e.muted == 0 {
-				e.muted++
-			}
-			e.midLine = !enter
-		case enter:
-			if len(e.typing) >= shortestPassword {
-				e.passwords = append(e.passwords, e.typing)
-			}
-			e.typing = nil
-		case key == 0x7f || key == '\b':
+		if !e.midLine || e.muted == 0 {
+			e.muted++
+		}
+		e.midLine = key != '\r' && key != '\n'
+	}
+}
+
+func (e *echoFilter) notePassword(keys []byte) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, key := range keys {
+		switch key {
+		case '\r', '\n':
+			e.passwords, e.typing = append(e.passwords, e.typing), nil
+		case 0x7f, '\b':
 			e.typing = e.typing[:max(0, len(e.typing)-1)]
 		default:
 			e.typing = append(e.typing, key)
@@ -98,8 +105,10 @@ func (e *echoFilter) flush() {
 
 func (e *echoFilter) pass(end int) {
 	text := e.pending[:end]
-	for _, password := range e.passwords {
-		text = bytes.ReplaceAll(text, password, []byte(typedMark))
+	for _, password := range append(e.passwords, e.typing) {
+		if len(password) >= shortestPassword {
+			text = bytes.ReplaceAll(text, password, []byte(typedMark))
+		}
 	}
 	_, _ = e.transcript.Write(text)
 	e.pending = append(e.pending[:0], e.pending[end:]...)

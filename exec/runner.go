@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	osexec "os/exec"
@@ -41,6 +42,8 @@ type Runner struct {
 	OutputDir string
 	// Mask hides secrets in whole lines of output. It may be nil.
 	Mask func(text []byte) []byte
+	// Tee, if set, also gets the standard output of commands, byte for byte.
+	Tee io.Writer
 
 	mu        sync.Mutex
 	leftovers []Process

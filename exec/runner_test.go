@@ -215,3 +215,11 @@ func TestOneTerminalAndSessionServeEveryCommand(t *testing.T) {
 		t.Error("a later command got the terminal without asking")
 	}
 }
+
+func TestAJobOfATerminalCommandGoesOnBetweenSteps(t *testing.T) {
+	r := newSupervised(t)
+	run(t, r, protocol.Command{Run: "mkfifo ask answer; (read -r _ <ask; seq 50000; echo done >answer) &", TTY: true})
+	if got := sh(t, r, "echo >ask; cat answer"); got.Stdout != "done\n" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -83,7 +83,9 @@ func (s *source) copyBuffered(to io.Writer, block []byte) {
 }
 
 // drain returns once the last of the step's output has been copied.
-func (s *source) drain() {
-	_ = s.file.SetReadDeadline(time.Now().Add(drainTime))
+func (s *source) drain() { s.stop(drainTime) }
+
+func (s *source) stop(after time.Duration) {
+	_ = s.file.SetReadDeadline(time.Now().Add(after))
 	<-s.done
 }

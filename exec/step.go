@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -52,7 +53,7 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 	if command.TTY {
 		err = r.connectTerminal(s, &spec)
 	} else {
-		err = s.connectPipes(&spec)
+		err = s.connectPipes(&spec, r.Tee)
 		defer closeAll(spec.Files[:])
 	}
 	if err == nil {
@@ -71,7 +72,7 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 
 // connectPipes gives the command /dev/null to read, because programs such as rg
 // would take an empty pipe for their input.
-func (s *step) connectPipes(spec *Spec) (err error) {
+func (s *step) connectPipes(spec *Spec, tee io.Writer) (err error) {
 	if spec.Files[0], err = os.Open(os.DevNull); err != nil {
 		return err
 	}
@@ -80,7 +81,11 @@ func (s *step) connectPipes(spec *Spec) (err error) {
 		if reader, spec.Files[i+1], err = os.Pipe(); err != nil {
 			return err
 		}
-		s.sources = append(s.sources, readPipe(reader, stream))
+		to := io.Writer(stream)
+		if i == 0 && tee != nil {
+			to = io.MultiWriter(stream, tee)
+		}
+		s.sources = append(s.sources, readPipe(reader, to))
 	}
 	return nil
 }

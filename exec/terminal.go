@@ -23,6 +23,8 @@ type Terminal interface {
 type sessionPTY struct {
 	master, slave *os.File
 	modes         *unix.Termios
+	// idle discards what background jobs write between steps, so that they go on.
+	idle *source
 }
 
 func openPTY() (*sessionPTY, error) {
@@ -58,6 +60,13 @@ func (p *sessionPTY) resize(columns, rows int) {
 	_ = pty.Setsize(p.slave, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
 }
 
+func (p *sessionPTY) read(to io.Writer) *source {
+	_ = p.master.SetReadDeadline(time.Time{})
+	output := &source{file: p.master, done: make(chan struct{})}
+	go output.copyTo(to)
+	return output
+}
+
 func (p *sessionPTY) close() { closeAll([]*os.File{p.master, p.slave}) }
 
 func (r *Runner) connectTerminal(s *step, spec *Spec) (err error) {
@@ -69,6 +78,9 @@ func (r *Runner) connectTerminal(s *step, spec *Spec) (err error) {
 		}
 	}
 	p := r.pty
+	if p.idle != nil {
+		p.idle.stop(0)
+	}
 	// The last command may have left echo off, or keys unread.
 	if err := termios.Reset(p.slave, p.modes); err != nil {
 		return err
@@ -90,10 +102,9 @@ func (r *Runner) connectTerminal(s *step, spec *Spec) (err error) {
 		_ = p.master.SetWriteDeadline(time.Now()) // frees a paste that the command never read
 		detach()
 		echo.flush()
+		p.idle = p.read(io.Discard)
 	}
-	output := &source{file: p.master, done: make(chan struct{})}
-	s.sources = append(s.sources, output)
-	go output.copyTo(io.MultiWriter(echo, screen))
+	s.sources = append(s.sources, p.read(io.MultiWriter(echo, screen)))
 	return nil
 }
 

@@ -190,3 +190,13 @@ func TestAFailedApproverEndsTheTaskWithAnOutcomeOnRecord(t *testing.T) {
 		t.Errorf("got %+v after %+v", result, observed)
 	}
 }
+
+func TestAnAnswerSurvivesTheReminderAndAnOldPlanHoldsUpNoQuestion(t *testing.T) {
+	f := newFixture(t, withPlan(nil, protocol.Running), say(""), say("hello"))
+	if result := f.Run(t.Context(), "task"); result.Message != "m" || result.Outcome != loop.Unfinished {
+		t.Errorf("got %+v", result)
+	}
+	if result := f.Run(t.Context(), "hi"); result.Outcome != loop.Done || result.Steps != 1 {
+		t.Errorf("got %+v", result)
+	}
+}

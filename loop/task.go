@@ -32,8 +32,10 @@ type task struct {
 	badReplies int
 	lastFault  error
 	reminded   bool
-	message    string
-	last       protocol.Observation
+	// engaged is set once the model has sent a plan or a command.
+	engaged bool
+	message string
+	last    protocol.Observation
 }
 
 // budgetError ends a task that can be taken up again.
@@ -88,7 +90,11 @@ func (t *task) reject(reply protocol.Reply, fault error) {
 }
 
 func (t *task) accept(reply protocol.Reply, envelope protocol.Envelope) {
-	t.badReplies, t.message = 0, envelope.Message
+	t.badReplies = 0
+	t.engaged = t.engaged || len(envelope.Plan) > 0 || envelope.Command != nil
+	if answersReminder := t.reminded && envelope.Command == nil; envelope.Message != "" || !answersReminder {
+		t.message = envelope.Message
+	}
 	changed := len(envelope.Plan) > 0 && !slices.Equal(envelope.Plan, t.state.plan)
 	t.emit(Replied{Envelope: envelope, Usage: reply.Usage})
 	if changed {
@@ -96,9 +102,18 @@ func (t *task) accept(reply protocol.Reply, envelope protocol.Envelope) {
 	}
 }
 
+// plan is the plan that this task answers for. One that an earlier task left
+// open does not hold up a mere question.
+func (t *task) plan() protocol.Plan {
+	if !t.engaged {
+		return nil
+	}
+	return t.state.plan
+}
+
 // remind nudges a model that stopped in the middle of its plan, once in a task.
 func (t *task) remind() bool {
-	plan := t.state.plan
+	plan := t.plan()
 	if plan.Count(protocol.Blocked) > 0 || plan.Count(protocol.Completed) == len(plan) || t.reminded {
 		return false
 	}
@@ -108,7 +123,7 @@ func (t *task) remind() bool {
 }
 
 func (t *task) result(err error) Result {
-	plan := t.state.plan
+	plan := t.plan()
 	result := Result{Outcome: Done, Usage: t.usage, Steps: t.steps, SessionID: t.ID, Err: err}
 	if err == nil {
 		result.Message = t.message

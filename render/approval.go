@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -74,6 +75,8 @@ func (c *Console) readAnswer(ctx context.Context, prompt string) (string, error)
 			c.keyboard.typeAhead(rest)
 		}
 		switch {
+		case key == keyEnter && isYes(string(line.text)) && len(bytes.TrimSpace(rest)) > 0:
+			c.keyboard.settle(ctx) // a line break with text right behind it was pasted, not pressed
 		case key == keyEOF:
 			return "", errCtrlD
 		case key == keyEscape:

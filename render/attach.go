@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -28,17 +31,56 @@ func (c *Console) Attach(keys io.Writer, resize func(columns, rows int)) (screen
 		}
 	})
 	stopListening := c.keyboard.listen(func(typed []byte) { _, _ = keys.Write(typed) })
-	return c.prompts, func() {
+	modes := &modeWatcher{}
+	return io.MultiWriter(modes, c.prompts), func() {
 		stopListening()
 		signal.Stop(resized)
 		close(resized)
 		resizing.Wait()
 		release()
+		_, _ = io.WriteString(c.prompts.out, modes.undo())
 		c.prompts.endLine()
-		if c.prompts.capable {
-			// A command that was killed had no chance to show the cursor, or to turn
-			// off colour, mouse reports and bracketed paste.
-			_, _ = io.WriteString(c.prompts.out, "\x1b[0m\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l"+pasteOff)
+	}
+}
+
+var modeChange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[\?([0-9;]+)([hl])`) })
+
+// modeWatcher notes the modes that a command changes, such as mouse reports or the
+// alternate screen. A command that is killed has no chance to change them back.
+type modeWatcher struct {
+	changed []string
+	escapes bool
+	// carried is the end of the last write, which may hold half a sequence.
+	carried []byte
+}
+
+func onByDefault(mode string) bool { return mode == "7" || mode == "25" } // wrapping, the cursor
+
+func (w *modeWatcher) Write(output []byte) (int, error) {
+	text := slices.Concat(w.carried, output)
+	w.carried = text[max(0, len(text)-32):]
+	w.escapes = w.escapes || slices.Contains(output, escape)
+	for _, match := range modeChange().FindAllSubmatch(text, -1) {
+		for mode := range strings.SplitSeq(string(match[1]), ";") {
+			w.changed = slices.DeleteFunc(w.changed, func(other string) bool { return other == mode })
+			if (match[2][0] == 'h') != onByDefault(mode) {
+				w.changed = append(w.changed, mode)
+			}
 		}
 	}
+	return len(output), nil
+}
+
+func (w *modeWatcher) undo() (sequences string) {
+	for _, mode := range w.changed {
+		if sequences += "\x1b[?" + mode; onByDefault(mode) {
+			sequences += "h"
+		} else {
+			sequences += "l"
+		}
+	}
+	if w.escapes {
+		sequences += "\x1b[0m\x1b>" // colours, the keypad
+	}
+	return sequences
 }

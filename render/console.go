@@ -13,6 +13,7 @@ import (
 
 	"github.com/fatih/color"
 	"github.com/reeflective/readline"
+	"golang.org/x/sys/unix"
 )
 
 // ErrQuit is returned by a prompt at which the human asked to leave.
@@ -42,9 +43,23 @@ func New(in *os.File, out io.Writer) *Console {
 	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in), history: readline.NewInMemoryHistory()}
 	c.prompts = c.screen
 	if c.keyboard != nil && c.screen.file == nil {
-		c.prompts = newScreen(in)
+		if c.prompts = newScreen(writable(in)); c.prompts.file == nil {
+			c.keyboard.close() // nobody may approve what they cannot see
+			c.keyboard = nil
+		}
 	}
 	return c
+}
+
+// writable returns a way to draw on the terminal that in reads.
+func writable(in *os.File) io.Writer {
+	if flags, err := unix.FcntlInt(in.Fd(), unix.F_GETFL, 0); err == nil && flags&unix.O_ACCMODE == unix.O_RDWR {
+		return in
+	}
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		return terminal
+	}
+	return io.Discard
 }
 
 // Close leaves the terminal as New found it.

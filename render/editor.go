@@ -47,6 +47,8 @@ func (c *Console) editCommand(ctx context.Context, run string) (string, error) {
 	switch edited = strings.TrimSpace(edited); {
 	case errors.Is(err, readline.ErrInterrupt) || errors.Is(err, io.EOF):
 		return "", nil
+	case edited == strings.TrimSpace(Visible(run)):
+		return run, err
 	case IsQuit(edited):
 		return "", ErrQuit
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -81,4 +82,21 @@ func TestTheWholeCommandIsShownAtFortyColumns(t *testing.T) {
 	term := w.terminalFor(w.command("run", "task"), 40).await(approval)
 	w.contains(strings.ReplaceAll(term.screen(), "\n", ""), append(lines, "echo ␛[2K␍<U+202E>; rm -f last-line")...)
 	term.press("exit" + enter).exits(0)
+}
+
+func TestAPasteThatStartsWithALineBreakDoesNotApprove(t *testing.T) {
+	w := newWorld(t, runs("touch m"), says("fine"))
+	term := w.terminal("run", "task").await(approval).press("\rpasted text\r")
+	// Keys that follow the paste too closely are part of it.
+	eventually(func() bool { return strings.Contains(term.press("x").output(), "xx") })
+	if term.press(ctrlC).exits(130); w.exists("m") {
+		t.Error("the command ran")
+	}
+}
+
+func TestThePromptIsOnTheTerminalEvenWhenAllElseIsRedirected(t *testing.T) {
+	w := newWorld(t, runs("touch m"), says("fine"))
+	shell := exec.CommandContext(t.Context(), "bash", "-c", "sayso run task >log 2>&1 </dev/tty")
+	shell.Dir, shell.Env = w.dir, w.env
+	w.terminalFor(shell, 80).await("touch m").answer(approval, "").exits(0)
 }

@@ -142,10 +142,12 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 	f.options.Model = protocoltest.Script() // never asked
 	f.options.CommandTimeout = cmp.Or(f.options.CommandTimeout, time.Hour)
 	f.options.DotEnv, _ = config.ReadDotEnv(f.options.Workspace) // read only to mask its values
-	piped := !isTerminal(a.stdout)
-	f.options.Emit = func(event loop.Event) {
-		if output, ok := event.(loop.Output); !ok || output.Stderr || !piped {
-			f.console.Show(event)
+	if !isTerminal(a.stdout) {
+		f.options.Tee = a.stdout
+		f.options.Emit = func(event loop.Event) {
+			if output, ok := event.(loop.Output); !ok || output.Stderr {
+				f.console.Show(event)
+			}
 		}
 	}
 	if err := f.open(); err != nil {
@@ -157,8 +159,5 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 	if output == nil {
 		return cmp.Or(err, error(exitError{code: exitUnfinished}))
 	}
-	if piped {
-		_, err = fmt.Fprint(a.stdout, output.Stdout)
-	}
-	return cmp.Or(err, error(exitError{code: output.ExitCode}))
+	return exitError{code: output.ExitCode}
 }

@@ -25,15 +25,15 @@ import (
 const pipePatience = 2 * time.Second
 
 func (a *app) runOnce(c *urfave.Context) error {
+	var task string
 	f, err := a.newFrontEnd(c, a.stderr)
-	if err != nil {
-		return err
+	if err == nil {
+		defer f.close()
+		task, err = f.prepareTask(c)
 	}
-	defer f.close()
-	task, err := f.prepareTask(c)
 	if err != nil {
-		if f.json && !errors.Is(err, render.ErrQuit) {
-			f.emit(loop.Result{Outcome: loop.Failed, Reason: err.Error()})
+		if c.Bool("json") && !errors.Is(err, render.ErrQuit) {
+			_, _ = a.stdout.Write(loop.MarshalEvent(loop.Result{Outcome: loop.Failed, Reason: err.Error()}))
 		}
 		return err
 	}

@@ -38,7 +38,7 @@ func TestTheTerminalIsRestoredAfterTERM(t *testing.T) {
 		"a command":       {[]string{"task", "--auto-approve"}, "begun2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, proposes(protocol.Command{Run: "echo begun$((1+1)); sleep 300", TTY: true}))
+			w := newWorld(t, proposes(protocol.Command{Run: `printf '\033[?2004h'; echo begun$((1+1)); sleep 300`, TTY: true}))
 			term := w.terminal(at.args...).await(at.shown)
 			w.must(term.process.Process.Signal(syscall.SIGTERM))
 			term.exits(130)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ type Options struct {
 	Approver loop.Approver
 	Terminal exec.Terminal
 	Emit     func(loop.Event)
+	// Tee, if set, gets the standard output of commands as it is.
+	Tee io.Writer
 }
 
 // Host is an open session.
@@ -61,7 +64,7 @@ func Open(options Options) (*Host, error) {
 	id := newID()
 	h.runner = &exec.Runner{
 		Dir: options.Workspace, Env: secrets.Withhold(os.Environ(), nil), Launcher: &h.launcher,
-		Terminal: options.Terminal, OutputDir: options.Home.Path("sessions", id), Mask: h.masker.Mask,
+		Terminal: options.Terminal, OutputDir: options.Home.Path("sessions", id), Mask: h.masker.Mask, Tee: options.Tee,
 	}
 	h.session = &loop.Session{
 		ID: id, System: protocol.SystemPrompt(options.Workspace, time.Now()),

@@ -30,7 +30,7 @@ type variable struct{ name, value []byte }
 // AddEnvironment learns the values of the variables whose names look secret.
 func (m *Masker) AddEnvironment(environ []string) {
 	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); looksSecret(name) {
+		if name, value, _ := strings.Cut(entry, "="); LooksSecret(name) {
 			m.Add(name, value)
 		}
 	}
@@ -45,7 +45,7 @@ func (m *Masker) Add(name, value string) {
 		line = strings.TrimSpace(line)
 		switch {
 		case line == "" || strings.Contains(Mark, line) && len(line) >= shortestSecret:
-		case isCommon(line, looksSecret(name)):
+		case isCommon(line, LooksSecret(name)):
 			m.named = append(m.named, variable{[]byte(name), []byte(line)})
 		default:
 			m.addValue(line)

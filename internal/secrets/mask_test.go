@@ -12,6 +12,8 @@ func TestMasking(t *testing.T) {
 	var m Masker
 	m.AddEnvironment([]string{"DEPLOY_TOKEN=dummy\"value-1", "PGPASSWORD=postgres", "HOME=/home/someone", "SSH_AUTH_SOCK=/tmp/agent.1234", "PWD=/srv/project"})
 	m.Add("DEBUG", "true")
+	m.Add("APP_NAME", "my-project")
+	m.Add("DATA_DIR", "./data/raw/images/small")
 	m.Add("NODE_ENV", "development")
 	m.Add("DATABASE_URL", "postgres://app:dummy-pass-2@db/app")
 	m.Add("SIGNING_KEY", "first-dummy-line\nsecond-dummy-line")
@@ -22,7 +24,7 @@ func TestMasking(t *testing.T) {
 		"PGPASSWORD=§postgres§ but postgres is up",
 		`{"DEBUG": "§true§", "ok": true} MY_DEBUG=true DEBUG=trueish`,
 		"NODE_ENV = '§development§' in development",
-		"/home/someone /tmp/agent.1234 /srv/project",
+		"my-project ./data/raw/images/small /home/someone /tmp/agent.1234 /srv/project",
 		"§postgres://app:dummy-pass-2@db/app§ and §dummy-pass-2§",
 		"§second-dummy-line§",
 		"key=§sk-" + "proj-" + strings.Repeat("a1", 12) + "§.",

@@ -17,7 +17,8 @@ var (
 	}
 )
 
-func looksSecret(name string) bool {
+// LooksSecret reports whether a variable's name says that it holds a secret.
+func LooksSecret(name string) bool {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r == '_' || r == '-' || r == '.' })
 	if len(words) == 0 || name == "PWD" || slices.Contains(harmlessEnds[:], words[len(words)-1]) {
 		return false
@@ -30,13 +31,15 @@ func looksSecret(name string) bool {
 
 // isCommon reports whether a value would turn up in text that has nothing to do with it.
 func isCommon(value string, secretName bool) bool {
-	const longestWord = 11
+	const longestName = 16
 	switch {
 	case len(value) < shortestSecret || slices.Contains(commonValues[:], strings.ToLower(value)) || strings.HasPrefix(value, "-----"):
 		return true
 	case secretName:
 		return false
-	case len(value) <= longestWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "":
+	case len(value) <= longestName && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-_. ") == "" && !LooksSecret(value):
+		return true
+	case strings.ContainsAny(value[:1], "./~") && strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz-_./~") == "":
 		return true
 	}
 	address, err := url.Parse(value)

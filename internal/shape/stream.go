@@ -66,7 +66,10 @@ func New(options Options) *Stream {
 	}
 	s := &Stream{
 		options: options, kept: newEnds(options.Limit), live: newEnds(liveLimit),
-		tail: window{size: tailWindow}, flood: window{size: tailWindow},
+		tail: window{size: tailWindow}, flood: window{size: max(maxLine, options.Limit)},
+	}
+	if options.Tail > 0 {
+		s.flood.size = tailWindow
 	}
 	if options.Filter != nil {
 		s.filter = newLineFilter(options.Filter)
@@ -128,8 +131,8 @@ func (s *Stream) shape(block []byte) {
 	s.cleaner.text = append(s.cleaner.text[:0], rest...)
 }
 
-// completeLines returns where the whole lines of text end. An armoured block
-// such as a private key counts as one line, so that Mask sees all of it.
+// completeLines returns where the whole lines of text end. A private key
+// counts as one line, so that Mask sees all of it.
 func completeLines(text []byte) int {
 	end := bytes.LastIndexByte(text, '\n') + 1
 	for from := 0; ; {
@@ -137,7 +140,10 @@ func completeLines(text []byte) int {
 		if begin < 0 {
 			return end
 		}
-		from += begin
+		from += begin + 1
+		if header, _, _ := bytes.Cut(text[from:], newline); !bytes.Contains(header, []byte("PRIVATE KEY")) {
+			continue
+		}
 		length := bytes.Index(text[from:end], []byte("-----END "))
 		if length < 0 {
 			return bytes.LastIndexByte(text[:from], '\n') + 1
