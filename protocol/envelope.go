@@ -16,7 +16,7 @@ type Envelope struct {
 	// Message is Markdown for the human.
 	Message string `json:"message"`
 	// Plan is the whole plan. Empty means unchanged.
-	Plan Plan `json:"plan,omitempty"`
+	Plan Plan `json:"plan"`
 	// Command is what to do next. Nil ends the turn.
 	Command *Command `json:"command"`
 }

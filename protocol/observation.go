@@ -57,7 +57,7 @@ func Observe(report Report) Observation {
 // String returns the observation as the model reads it.
 func (o Observation) String() string { return encode(o) }
 
-// String returns the envelope as a model would write it.
+// String returns the envelope as a model should write it, with all three keys.
 func (e Envelope) String() string { return encode(e) }
 
 // encode leaves <, > and & alone: their escapes cost tokens, and models copy them.

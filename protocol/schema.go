@@ -37,6 +37,7 @@ var hostSchema = sync.OnceValue(func() *jsonschema.Schema {
 	if err != nil {
 		panic(err)
 	}
+	schema.Required = []string{"message", "command"}
 	walk(schema, func(s *jsonschema.Schema) {
 		for name, property := range s.Properties {
 			if !slices.Contains(s.Required, name) {
