@@ -25,7 +25,7 @@ func scanPrintf(_ *call, args []Arg) error {
 		}
 		format = strings.TrimLeft(directive, digits+"-+ #'.*")
 		// A backslash may or may not hide the first of two percent signs.
-		if format == "" || !strings.Contains("%aAbcdeEfFgGioqsuxX", format[:1]) || strings.Contains(args[0].Text, `\%`) {
+		if format == "" || !madeOf(format[:1], "%aAbcdeEfFgGioqsuxX") || strings.Contains(args[0].Text, `\%`) {
 			return notVetted("format", args[0].Text)
 		}
 	}

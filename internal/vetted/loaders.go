@@ -31,9 +31,9 @@ var loaders = []loader{
 		programs: "npm npx pnpm yarn", oneDash: true, also: setsPnpmConfig,
 		long: "script-shell node-options shell call userconfig globalconfig git editor browser viewer init-module onload-script " +
 			"node-gyp pnpmfile global-pnpmfile use-yarnrc",
-		words: "-c",
-		pass:  examples{"run lint -- --fix", "install -g a", "install --global a", "test -s"},
-		ask:   examples{"test --script-shell=sh", "test -script-sh sh", "test --node-options=-r", "exec -c sh", "test --config.script-shell=sh"},
+		words: "-c", whole: "global",
+		pass: examples{"run lint -- --fix", "install -g a", "install --global a", "test -s"},
+		ask:  examples{"test --script-shell=sh", "test -script-sh sh", "test --node-options=-r", "exec -c sh", "test --config.script-shell=sh"},
 	},
 	{programs: "npx", short: "p", long: "package", leading: true, pass: examples{"tsc -p ."}, ask: examples{"-p a tsc", "jest --config a"}},
 	{
@@ -104,7 +104,7 @@ var loaders = []loader{
 	{programs: "apt apt-get apt-cache", short: "oc", valued: "t", long: "option config-file", pass: examples{"install -y a"}, ask: examples{"update -o APT::Update::Pre-Invoke::=sh"}},
 	{programs: "dpkg", long: "pre-invoke post-invoke status-logger", pass: examples{"-i a.deb"}, ask: examples{"--pre-invoke=sh -i a"}},
 	{
-		programs: "tar gtar bsdtar", short: "IF", valued: "fC", also: isOldTarProgram,
+		programs: "tar gtar bsdtar", short: "IF", valued: "fC", also: isOldTarProgram, whole: "checkpoint",
 		long: "use-compress-program to-command checkpoint-action info-script new-volume-script rsh-command rmt-command",
 		pass: examples{"-xzf a.tgz", "czf a.tgz README"}, ask: examples{"-xI sh", "xIf sh a", "--to-com=sh", "--checkpoint-action=exec=sh"},
 	},

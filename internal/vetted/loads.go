@@ -20,6 +20,8 @@ type loader struct {
 	short, valued string
 	// long are the names of such flags, and words are operands that do the same.
 	long, words string
+	// whole are harmless names that would otherwise be taken for abbreviations.
+	whole string
 	// exact says that the program takes no abbreviations, and oneDash that it takes
 	// a long name after one dash.
 	exact, oneDash bool
@@ -122,7 +124,7 @@ func (l *loader) matches(a Arg) bool {
 	twoDashes := strings.HasPrefix(name, "--")
 	// Node and its tools take an underscore for a dash.
 	name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
-	if name != "" && (twoDashes || l.oneDash) {
+	if name != "" && !among(name, l.whole) && (twoDashes || l.oneDash) {
 		for long := range strings.FieldsSeq(l.long) {
 			if long == name || !l.exact && (twoDashes || len(name) > 1) && strings.HasPrefix(long, name) {
 				return true

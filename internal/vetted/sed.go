@@ -106,7 +106,8 @@ func (s *sedScanner) command() error {
 	case 'y':
 		// Some versions look for brackets here too.
 		start := s.rest
-		if delimiter := s.delimiter(); !s.text(delimiter) || !s.text(delimiter) || strings.Contains(start[:len(start)-len(s.rest)], "[") {
+		delimiter := s.delimiter()
+		if from, to := s.text(delimiter), s.text(delimiter); !from || !to || strings.Contains(start[:len(start)-len(s.rest)], "[") {
 			return errSedUnsure
 		}
 	case 'w', 'W':

@@ -41,7 +41,7 @@ type form struct {
 type examples []string
 
 func table() [][]form {
-	return [][]form{nameForms, textForms, searchForms, scriptForms, gitForms}
+	return [][]form{nameForms, textForms, searchForms, scriptForms, gitForms, toolForms, systemForms, serviceForms, networkForms, containerForms, editForms}
 }
 
 // A node is one word of one or more forms.
