@@ -22,11 +22,23 @@ type Decision struct {
 	Reason  string  `json:"reason"`
 	// ByUser reports that a human decided, not a rule.
 	ByUser bool `json:"by_user,omitempty"`
+	// Offers go with Ask.
+	Offers []Offer `json:"-"`
+}
+
+// Offer is a way to say yes that also spares later questions.
+type Offer struct {
+	// Word is what a human types to take it, and Label says what that does.
+	Word, Label string
+	// Accept is called by the loop.
+	Accept func() error
 }
 
 // Answer is a human's response to a question. The zero value skips the command.
 type Answer struct {
 	Run bool
+	// Offer, with Run, is the one of the decision's offers that was taken.
+	Offer *Offer
 	// Edited, if set, replaces the command's text, which is then judged again.
 	Edited string
 	// Reason tells the model why the command was skipped.
@@ -57,13 +69,24 @@ func (s *Session) authorize(ctx context.Context, command protocol.Command) (prot
 		case answer.Edited != "":
 			command.Run = answer.Edited
 		case answer.Run:
-			return command, Decision{Verdict: Allow, Reason: "approved by the user", ByUser: true}, nil
+			return command, s.approved(answer.Offer), nil
 		case answer.Reason != "":
 			return command, Decision{Verdict: Deny, Reason: "The user skipped this command and said: " + answer.Reason, ByUser: true}, nil
 		default:
 			return command, Decision{Verdict: Deny, Reason: "The user skipped this command.", ByUser: true}, nil
 		}
 	}
+}
+
+func (s *Session) approved(offer *Offer) Decision {
+	decision := Decision{Verdict: Allow, Reason: "approved by the user", ByUser: true}
+	if offer != nil {
+		decision.Reason += ", who chose to " + offer.Label
+		if err := offer.Accept(); err != nil {
+			s.emit(Notice{Text: "Could not " + offer.Label + ": " + err.Error()})
+		}
+	}
+	return decision
 }
 
 var stopped = Decision{Verdict: Deny, Reason: "The task was stopped before this command ran.", ByUser: true}

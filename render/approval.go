@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -25,7 +27,13 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 	for {
 		c.keyboard.settle(ctx)
 		c.prompts.line("  ", "Enter runs it · skip [reason] · edit · exit", color.Faint)
+		for _, offer := range why.Offers {
+			c.prompts.line(fmt.Sprintf("  %-9s", offer.Word), "run it and "+offer.Label, color.Faint)
+		}
 		line, err := c.readAnswer(ctx, "  Run? ")
+		offer := slices.IndexFunc(why.Offers, func(offer loop.Offer) bool {
+			return strings.EqualFold(line, offer.Word) || strings.EqualFold(line, "a") && offer.Word == "always"
+		})
 		word, rest, _ := strings.Cut(line, " ")
 		switch word = strings.ToLower(strings.TrimRight(word, ",:")); {
 		case errors.Is(err, errCtrlD):
@@ -34,6 +42,8 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 			return loop.Answer{}, err
 		case isYes(line):
 			return loop.Answer{Run: true}, nil
+		case offer >= 0:
+			return loop.Answer{Run: true, Offer: &why.Offers[offer]}, nil
 		case word == "skip" || word == "s" || word == "no" || word == "n":
 			return loop.Answer{Reason: strings.TrimSpace(rest)}, nil
 		case word == "edit" && rest != "":
@@ -45,6 +55,26 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 			}
 		default:
 			c.prompts.line("  ", "That is not one of the choices, and nothing ran.", color.FgYellow)
+		}
+	}
+}
+
+// Confirm asks a question that takes yes or no. Enter gives the usual answer, and
+// Ctrl-D gives no. Call it only if CanAsk.
+func (c *Console) Confirm(ctx context.Context, question string, usual bool) (bool, error) {
+	defer c.takeKeyboard()()
+	choices := " [y/N] "
+	if usual {
+		choices = " [Y/n] "
+	}
+	for {
+		c.prompts.endLine()
+		line, err := c.readAnswer(ctx, Visible(question)+choices)
+		switch line = strings.ToLower(line); {
+		case errors.Is(err, errCtrlD) || line == "n" || line == "no" || line == "skip":
+			return false, nil
+		case err != nil || isYes(line):
+			return err == nil && (line != "" || usual), err
 		}
 	}
 }

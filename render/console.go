@@ -80,6 +80,9 @@ func (c *Console) Info(text string) { c.screen.line("", text, color.Faint) }
 // Print prints ordinary text.
 func (c *Console) Print(text string) { c.screen.line("", text) }
 
+// Quote prints text such as a file or a diff, set off so that it cannot pass for sayso's own.
+func (c *Console) Quote(text string) { c.prompts.quote(text) }
+
 // Warn prints a line that should be noticed.
 func (c *Console) Warn(text string) { c.screen.line("! ", text, color.FgYellow) }
 

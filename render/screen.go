@@ -108,6 +108,19 @@ func (s *screen) line(lead, text string, style ...color.Attribute) {
 	s.write("\n")
 }
 
+// quote appends text behind a margin, with the colours of a diff if it is one.
+func (s *screen) quote(text string) {
+	s.endLine()
+	isDiff := strings.HasPrefix(text, "--- ")
+	for line := range strings.Lines(Visible(text)) {
+		var style []color.Attribute
+		if i := strings.IndexByte("+-@", line[0]); isDiff && i >= 0 {
+			style = []color.Attribute{color.FgGreen, color.FgRed, color.FgCyan}[i : i+1]
+		}
+		s.write(s.paint("  │ ", color.Faint) + s.paint(strings.TrimSuffix(line, "\n"), style...) + "\n")
+	}
+}
+
 // status shows text until the next write. Empty text clears it.
 func (s *screen) status(text string) {
 	s.mu.Lock()

@@ -13,6 +13,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"sayso/internal/config"
+	"sayso/internal/host"
 	"sayso/loop"
 	"sayso/protocol"
 	"sayso/protocol/protocoltest"
@@ -30,14 +31,14 @@ type catalog[T any] struct {
 }
 
 func templateCatalog() catalog[templates.Template] {
-	return catalog[templates.Template]{"template", "templates/command-templates.json", templates.Load,
+	return catalog[templates.Template]{"template", host.TemplatesFile, templates.Load,
 		func(t templates.Template) (string, string) {
 			return t.ID, cmp.Or(t.Name, t.Description) + "\t" + t.Command
 		}}
 }
 
 func shortcutCatalog() catalog[shortcuts.Shortcut] {
-	return catalog[shortcuts.Shortcut]{"shortcut", "shortcuts/shortcuts.json", shortcuts.Load,
+	return catalog[shortcuts.Shortcut]{"shortcut", host.ShortcutsFile, shortcuts.Load,
 		func(s shortcuts.Shortcut) (string, string) {
 			return s.ID, cmp.Or(s.Name, s.Description) + "\t" + s.Command
 		}}
@@ -67,7 +68,7 @@ func (k catalog[T]) named(c *urfave.Context) (entry T, err error) {
 }
 
 func (k catalog[T]) command(a *app, usage string, use *urfave.Command) *urfave.Command {
-	list := func(c *urfave.Context) error {
+	listAll := func(c *urfave.Context) error {
 		entries, err := k.all(c)
 		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 		for _, entry := range entries {
@@ -85,7 +86,7 @@ func (k catalog[T]) command(a *app, usage string, use *urfave.Command) *urfave.C
 	}
 	use.Flags = append(commandFlags(), toggle("exec", "run the command, through the gate"))
 	return &urfave.Command{Name: k.kind + "s", Usage: usage, Subcommands: []*urfave.Command{
-		{Name: "list", Usage: "list the built-in ones, yours and the workspace's", Flags: []urfave.Flag{cwdFlag()}, Action: exactly(0, list)},
+		{Name: "list", Usage: "list the built-in ones, yours and the workspace's", Flags: []urfave.Flag{cwdFlag()}, Action: exactly(0, listAll)},
 		{Name: "show", Usage: "print one as JSON", ArgsUsage: "ID", Flags: []urfave.Flag{cwdFlag()}, Action: exactly(1, show)},
 		use,
 	}}
@@ -141,7 +142,9 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 	defer f.close()
 	f.options.Model = protocoltest.Script() // never asked
 	f.options.CommandTimeout = cmp.Or(f.options.CommandTimeout, time.Hour)
-	f.options.DotEnv, _ = config.ReadDotEnv(f.options.Workspace) // read only to mask its values
+	if _, err := f.enter(places(c)); err != nil {
+		return err
+	}
 	if !isTerminal(a.stdout) {
 		f.options.Tee = a.stdout
 		f.options.Emit = func(event loop.Event) {
@@ -150,7 +153,7 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 			}
 		}
 	}
-	if err := f.open(); err != nil {
+	if err := f.open(c.Context); err != nil {
 		return err
 	}
 	var observation protocol.Observation

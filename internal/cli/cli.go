@@ -60,6 +60,11 @@ func (a *app) program() *urfave.App {
 			Name: "demo", Usage: "watch the real loop with a scripted model; needs no key",
 			Flags: []urfave.Flag{autoApproveFlag(), jsonFlag()}, Action: exactly(0, a.demo),
 		},
+		a.allowlistCommand(),
+		{
+			Name: "trust", Usage: "trust this workspace's allowlist and .env endpoint as they are now",
+			Flags: []urfave.Flag{toggle("revoke", "withdraw the trust"), cwdFlag()}, Action: exactly(0, a.trust),
+		},
 		a.templatesCommand(),
 		a.shortcutsCommand(),
 		{Name: "schema", Usage: "print the JSON Schema that a model's reply must follow", Action: exactly(0, a.schema)},

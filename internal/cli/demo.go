@@ -10,6 +10,7 @@ import (
 	"sayso/internal/config"
 	"sayso/internal/demo"
 	"sayso/loop"
+	"sayso/loop/gate"
 )
 
 func (a *app) demo(c *urfave.Context) error {
@@ -28,15 +29,16 @@ func (a *app) demo(c *urfave.Context) error {
 	defer os.RemoveAll(temporary)
 	defer f.close()
 	dir, err := folder(temporary)
-	if err != nil {
+	if _, err := f.enter(config.Home(dir+"/.home"), dir, err); err != nil {
 		return err
 	}
 	model := &demo.Model{}
 	if isTerminal(screen) {
 		model.Pace = 25 * time.Millisecond
 	}
-	f.options.Workspace, f.options.Home, f.options.Model = dir, config.Home(dir+"/.home"), model
-	if err := cmp.Or(demo.Prepare(dir), f.open()); err != nil {
+	f.options.Model = model
+	f.options.Permissions.Mode = cmp.Or(f.options.Permissions.Mode, gate.Ask)
+	if err := cmp.Or(demo.Prepare(dir), f.open(c.Context)); err != nil {
 		return err
 	}
 	f.console.Info("This is a demo: the model is scripted, and the rest is real. It works in the temporary folder " + dir + ", which is removed afterwards.")

@@ -1,11 +1,8 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"os"
-	"os/signal"
-
-	urfave "github.com/urfave/cli/v2"
 
 	"sayso/internal/config"
 	"sayso/render"
@@ -25,13 +22,11 @@ const waysToAModel = `There are three ways to go on:
     sayso demo`
 
 // firstRun explains how to get a model. In a session it also offers to take a key.
-func (f *frontEnd) firstRun(c *urfave.Context) (key string, err error) {
+func (f *frontEnd) firstRun(ctx context.Context) (key string, err error) {
 	if f.screen != f.stdout || !f.console.CanAsk() {
 		return "", usage(fmt.Errorf("%w. %s", config.ErrNoModel, waysToAModel))
 	}
 	f.console.Print("No model is configured. " + waysToAModel + "\n")
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
-	defer stop()
 	choice, err := f.console.Choose(ctx, "What now?", []string{"Paste a key for this session", "Leave"})
 	if err != nil {
 		return "", err

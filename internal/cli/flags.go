@@ -22,15 +22,16 @@ func text(name, usage string) urfave.Flag { return &urfave.StringFlag{Name: name
 func cwdFlag() urfave.Flag  { return text("cwd", "work in `DIR`") }
 func jsonFlag() urfave.Flag { return toggle("json", "print events as JSON, one a line") }
 
-func autoApproveFlag() urfave.Flag { return toggle("auto-approve", "run commands without asking") }
+func autoApproveFlag() urfave.Flag {
+	return toggle("auto-approve", "run commands without asking: the same as --mode auto")
+}
 
 // commandFlags are for everything that runs commands.
 func commandFlags() []urfave.Flag {
-	return []urfave.Flag{
-		autoApproveFlag(),
-		cwdFlag(),
+	return append(permissionFlags(),
+		list("pass-env", "give commands the withheld variable `NAME`, from the environment or .env"),
 		text("command-timeout", "stop a command that names no timeout after `TIME`, such as 90 or 5m (default: 60s)"),
-	}
+	)
 }
 
 func taskFlags() []urfave.Flag {
@@ -46,14 +47,14 @@ func taskFlags() []urfave.Flag {
 // hostOptions reads the flags that shape a session. A flag that the command
 // does not have reads as unset.
 func hostOptions(c *urfave.Context) (options host.Options, err error) {
-	options.AutoApprove, options.Debug = c.Bool("auto-approve"), c.Bool("debug")
+	options.PassEnv, options.Debug = c.StringSlice("pass-env"), c.Bool("debug")
 	if options.MaxSteps, err = count(c, "max-steps"); err != nil {
 		return options, err
 	}
 	if options.CommandTimeout, err = duration(c, "command-timeout"); err != nil {
 		return options, err
 	}
-	options.Home, options.Workspace, err = places(c)
+	options.Permissions, err = permissions(c)
 	return options, err
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"sayso/internal/config"
 	"sayso/internal/host"
 	"sayso/loop"
+	"sayso/loop/gate"
 	"sayso/protocol/provider"
 	"sayso/render"
 )
@@ -46,27 +48,45 @@ func (a *app) newFrontEnd(c *urfave.Context, screen *os.File) (*frontEnd, error)
 }
 
 // connect opens the session with the configured model.
-func (f *frontEnd) connect(c *urfave.Context) (err error) {
-	if f.options.DotEnv, err = config.ReadDotEnv(f.options.Workspace); err != nil {
-		return usage(err)
+func (f *frontEnd) connect(c *urfave.Context) error {
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
+	defer stop()
+	w, err := f.enter(places(c))
+	if err != nil {
+		return err
 	}
 	flags := config.Flags{Model: c.String("model"), Effort: c.String("effort")}
-	f.options.Settings, err = config.Load(flags, f.options.DotEnv)
+	f.options.Settings, err = w.Settings(ctx, flags)
 	if errors.Is(err, config.ErrNoModel) {
-		if flags.TypedKey, err = f.firstRun(c); err != nil {
+		if flags.TypedKey, err = f.firstRun(ctx); err != nil {
 			return err
 		}
-		f.options.Settings, err = config.Load(flags, f.options.DotEnv)
+		f.options.Settings, err = w.Settings(ctx, flags)
 	}
 	if err != nil {
 		return usage(err)
 	}
-	f.console.Info(describeModel(f.options.Settings.Provider) + " · in " + f.options.Workspace)
-	return f.open()
+	f.console.Info(describeModel(f.options.Settings.Provider) + " · in " + w.Dir)
+	if p := f.options.Permissions; f.screen == f.stdout && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
+		if err := w.Welcome(ctx); err != nil {
+			return err
+		}
+	}
+	return f.open(ctx)
 }
 
-func (f *frontEnd) open() (err error) {
-	f.host, err = host.Open(f.options)
+// enter makes dir the workspace, unless finding it has failed.
+func (f *frontEnd) enter(home config.Home, dir string, err error) (*host.Workspace, error) {
+	if err == nil {
+		f.options.Workspace, err = host.OpenWorkspace(home, dir, f.console)
+	}
+	return f.options.Workspace, usage(err)
+}
+
+func (f *frontEnd) open(ctx context.Context) (err error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	f.host, err = host.Open(ctx, f.options)
 	return usage(err)
 }
 

@@ -55,6 +55,7 @@ func newWorld(t testing.TB, turns ...mockmodel.Turn) *world {
 		test.Parallel()
 	}
 	w := &world{TB: t, model: mockmodel.New(t, turns...), dir: t.TempDir(), home: t.TempDir()}
+	w.write(w.home+"/.sayso/config.json", "{}") // past the first run
 	w.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + w.home, "TMPDIR=" + t.TempDir(), "TERM=xterm", "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0",
 		"OPENAI_BASE_URL=" + w.model.URL, "OPENAI_API_KEY=" + dummyKey,

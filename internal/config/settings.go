@@ -37,6 +37,8 @@ type Flags struct {
 type Settings struct {
 	Provider      provider.Config
 	ContextWindow int
+	// EndpointFromDotEnv is set when the workspace, not the user, chose another endpoint than the default.
+	EndpointFromDotEnv bool
 }
 
 // DotEnv is a workspace's .env file.
@@ -63,7 +65,8 @@ func Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 		key = setting{name: "the key", value: flags.TypedKey, source: "the prompt"}
 	}
 	settings := Settings{
-		ContextWindow: cmp.Or(r.number("OPENAI_CONTEXT_WINDOW", 1), defaultContextWindow),
+		EndpointFromDotEnv: baseURL.source == fromDotEnv && strings.TrimSuffix(baseURL.value, "/") != provider.DefaultBaseURL,
+		ContextWindow:      cmp.Or(r.number("OPENAI_CONTEXT_WINDOW", 1), defaultContextWindow),
 		Provider: provider.Config{
 			Model:             cmp.Or(flags.Model, r.find("OPENAI_MODEL").value, provider.DefaultModel),
 			BaseURL:           cmp.Or(baseURL.value, provider.DefaultBaseURL),

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,21 +17,20 @@ import (
 	"sayso/internal/secrets"
 	"sayso/internal/supervisor"
 	"sayso/loop"
-	"sayso/loop/gate"
 	"sayso/protocol"
 	"sayso/protocol/provider"
 )
 
 // Options says what kind of session to open.
 type Options struct {
-	Home      config.Home
-	Workspace string
-	DotEnv    config.DotEnv
+	Workspace *Workspace
 	Settings  config.Settings
 	// Model, if set, is used in place of the provider in Settings.
 	Model loop.Model
 
-	AutoApprove    bool
+	Permissions Permissions
+	// PassEnv names withheld variables that commands get all the same.
+	PassEnv        []string
 	MaxSteps       int
 	CommandTimeout time.Duration
 	Debug          bool
@@ -54,26 +54,29 @@ type Host struct {
 }
 
 // Open assembles a session. It starts no process and sends no request.
-func Open(options Options) (*Host, error) {
-	h := &Host{options: options}
+func Open(ctx context.Context, options Options) (*Host, error) {
+	h, w := &Host{options: options}, options.Workspace
 	h.masker.AddEnvironment(os.Environ())
 	h.masker.Add("OPENAI_API_KEY", options.Settings.Provider.APIKey)
-	for name, value := range options.DotEnv.Values {
+	for name, value := range w.DotEnv.Values {
 		h.masker.Add(name, value)
 	}
 	id := newID()
 	h.runner = &exec.Runner{
-		Dir: options.Workspace, Env: secrets.Withhold(os.Environ(), nil), Launcher: &h.launcher,
-		Terminal: options.Terminal, OutputDir: options.Home.Path("sessions", id), Mask: h.masker.Mask, Tee: options.Tee,
+		Dir: w.Dir, Env: h.environment(), Launcher: &h.launcher,
+		Terminal: options.Terminal, OutputDir: w.Home.Path("sessions", id), Mask: h.masker.Mask, Tee: options.Tee,
+	}
+	judge, err := w.Gate(ctx, options.Permissions, h.runner.OutputDir)
+	if err != nil {
+		return nil, err
 	}
 	h.session = &loop.Session{
-		ID: id, System: protocol.SystemPrompt(options.Workspace, time.Now()),
-		Model: options.Model, Gate: gate.Gate{AutoApprove: options.AutoApprove}, Runner: h.runner, Approver: options.Approver,
+		ID: id, System: protocol.SystemPrompt(w.Dir, time.Now()),
+		Model: options.Model, Gate: judge, Runner: h.runner, Approver: options.Approver,
 		Emit: h.emit, MaxSteps: options.MaxSteps, CommandTimeout: options.CommandTimeout,
 	}
-	var err error
 	if options.Debug {
-		if h.debug, err = openDebugLog(options.Home.Path("debug", id+".log"), &h.masker); err != nil {
+		if h.debug, err = openDebugLog(w.Home.Path("debug", id+".log"), &h.masker); err != nil {
 			return nil, fmt.Errorf("cannot write the debug log: %w", err)
 		}
 		options.Settings.Provider.Log = h.debug.logger
@@ -83,6 +86,21 @@ func Open(options Options) (*Host, error) {
 		h.session.Model, err = provider.New(options.Settings.Provider)
 	}
 	return h, err
+}
+
+// environment is what commands inherit. A .env value is in it only if it is asked for.
+func (h *Host) environment() []string {
+	env := secrets.Withhold(os.Environ(), h.options.PassEnv)
+	for _, name := range h.options.PassEnv {
+		if value, inFile := h.options.Workspace.DotEnv.Values[name]; os.Getenv(name) != "" {
+			continue
+		} else if inFile {
+			env = append(slices.DeleteFunc(env, func(entry string) bool { return entry == name+"=" }), name+"="+value)
+		} else {
+			h.options.Workspace.user.Warn("--pass-env " + name + ": neither the environment nor .env sets it.")
+		}
+	}
+	return env
 }
 
 // newID sorts by time and is short enough to type.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -73,6 +74,28 @@ func ElementLines(text []byte, key string) []int {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// InsertElement returns text with element put first in the array under a
+// top-level key, which is added if need be. All else stays as it was written.
+// The text must hold an object that [DecodeJSON] accepts.
+func InsertElement(text []byte, key string, element []byte) []byte {
+	strict := blankExtras(text)
+	insert := func(at int, addition string) []byte {
+		if next := bytes.TrimLeft(strict[at:], jsonSpace); next[0] != ']' && next[0] != '}' {
+			addition += ","
+		}
+		return slices.Concat(text[:at], []byte(addition), text[at:])
+	}
+	for _, m := range members(strict, '{') {
+		if !strings.EqualFold(m.key, key) {
+			continue
+		} else if strict[m.offset] == '[' {
+			return insert(m.offset+1, fmt.Sprintf("\n    %s", element))
+		}
+		return slices.Concat(text[:m.offset], fmt.Appendf(nil, "[%s]", element), text[m.offset+len("null"):])
+	}
+	return insert(bytes.IndexByte(strict, '{')+1, fmt.Sprintf("\n  %q: [\n    %s\n  ]", key, element))
 }
 
 // A member is one value of an object or array.

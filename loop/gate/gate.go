@@ -1,21 +1,172 @@
 // Package gate decides whether a command runs, is asked about or is refused. It
-// runs nothing and asks nobody itself.
+// runs nothing, asks nobody, and reads no rule files.
 package gate
 
 import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sayso/internal/places"
+	"sayso/internal/secrets"
 	"sayso/loop"
 	"sayso/protocol"
 )
 
-// Gate asks about every command, unless AutoApprove is set.
+// Mode says how much runs without a question.
+type Mode string
+
+// The modes, from the strictest. The zero Mode is Allowlist.
+const (
+	// ReadOnly runs what is vetted as read-only and refuses the rest.
+	ReadOnly Mode = "read-only"
+	// Ask asks about everything.
+	Ask Mode = "ask"
+	// Allowlist runs what the rules and the user's grants cover, and asks about the rest.
+	Allowlist Mode = "allowlist"
+	// Auto runs all but denied commands and visible changes to sayso's own files.
+	Auto Mode = "auto"
+	// Bypass runs everything. It is for hosts that are a sandbox.
+	Bypass Mode = "bypass"
+)
+
+// Check returns an error that lists the modes, if this is none of them.
+func (m Mode) Check() error {
+	if !slices.Contains([]Mode{"", ReadOnly, Ask, Allowlist, Auto, Bypass}, m) {
+		return fmt.Errorf("there is no mode %q; choose read-only, ask, allowlist, auto or bypass", m)
+	}
+	return nil
+}
+
+// Config describes a Gate.
+type Config struct {
+	Mode Mode
+	// Workspace is an absolute path. AddDirs count as part of it, and ReadDirs
+	// do so for reading.
+	Workspace         string
+	AddDirs, ReadDirs []string
+	Allow, Deny       []Rule
+	// Home is sayso's home folder, if there is one. OwnFiles hold rules too.
+	Home     string
+	OwnFiles []string
+	// Save stores rules for later sessions. Without it, "always" is not offered.
+	Save func(rules ...Rule) error
+}
+
+// Gate implements loop.Gate. It is safe for concurrent use.
 type Gate struct {
-	AutoApprove bool
+	config Config
+	places *places.Policy
+	deny   []form
+
+	mu     sync.Mutex
+	grants grants
+}
+
+// grants is what may run unasked. Only the user's answers add to it.
+type grants struct {
+	forms    []form
+	commands []protocol.Command
+	edits    bool
+}
+
+// New returns a Gate, or the fault of a rule or of the mode.
+func New(config Config) (*Gate, error) {
+	config.Mode = cmp.Or(config.Mode, Allowlist)
+	if err := config.Mode.Check(); err != nil {
+		return nil, err
+	}
+	for _, rule := range slices.Concat(config.Allow, config.Deny) {
+		if err := rule.Check(); err != nil {
+			return nil, fmt.Errorf("the rule %q: %w", rule, err)
+		}
+	}
+	resolve := func(paths ...string) (resolved []string) {
+		for _, path := range paths {
+			resolved = append(resolved, places.Resolve(config.Workspace, path))
+		}
+		return resolved
+	}
+	policy := &places.Policy{
+		Roots:    resolve(append([]string{config.Workspace}, config.AddDirs...)...),
+		Readable: resolve(config.ReadDirs...),
+		Own:      resolve(append([]string{"approved_commands.json", ".sayso"}, config.OwnFiles...)...),
+	}
+	if config.Home != "" {
+		policy.Home = resolve(config.Home)[0]
+	}
+	if home := os.Getenv("HOME"); home != "" {
+		policy.UserHome = resolve(home)[0]
+	}
+	return &Gate{config: config, places: policy, deny: formsOf(config.Deny), grants: grants{forms: formsOf(config.Allow)}}, nil
 }
 
 // Judge implements loop.Gate.
-func (g Gate) Judge(protocol.Command) loop.Decision {
-	if g.AutoApprove {
-		return loop.Decision{Verdict: loop.Allow, Reason: "--auto-approve is on"}
+func (g *Gate) Judge(command protocol.Command) loop.Decision {
+	command = command.WithDefaults(0)
+	mode := g.config.Mode
+	if strings.Contains(command.Run, secrets.Mark) {
+		return deny("it holds " + secrets.Mark + ", which stands for a secret that you were not shown and would destroy the real value; leave that text as it is")
+	} else if mode == Bypass {
+		return allow("bypass mode")
 	}
-	return loop.Decision{Verdict: loop.Ask, Reason: "this command needs approval"}
+	findings := g.examine(command)
+	if reason := g.denied(findings); reason != "" {
+		return deny(reason)
+	}
+	stricter := func(reason string) loop.Decision {
+		if mode == ReadOnly {
+			return deny("this session is read-only, and " + reason)
+		}
+		return ask(reason)
+	}
+	if reason := g.touchesOwnFiles(findings); reason != "" {
+		return stricter(reason)
+	}
+	switch {
+	case mode == Auto && len(g.deny) > 0 && slices.ContainsFunc(findings, finding.unreadable):
+		return ask("the deny rules cannot be checked: " + firstObjection(findings, finding.notReadOnly))
+	case mode == Auto:
+		return allow("auto mode")
+	case mode == Ask:
+		return ask("the mode is ask")
+	case command.TTY:
+		return stricter("it wants your terminal")
+	case command.Unconfined:
+		return stricter("it wants to run outside any sandbox")
+	case mode == ReadOnly:
+		if reason := firstObjection(findings, finding.notReadOnly); reason != "" {
+			return stricter(reason)
+		}
+		return allow("vetted as read-only")
+	}
+	return g.consultRules(command, findings)
 }
+
+func (g *Gate) consultRules(command protocol.Command, findings []finding) loop.Decision {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if slices.Contains(g.grants.commands, identity(command)) {
+		return allow("you allowed this command for the session")
+	}
+	objection, reasons := g.grants.cover(findings)
+	if objection == "" {
+		return allow(reasons)
+	}
+	decision := ask(objection)
+	decision.Offers = g.offers(command, findings)
+	return decision
+}
+
+// identity leaves out what only shapes a command's output.
+func identity(command protocol.Command) protocol.Command {
+	return protocol.Command{Shell: command.Shell, Run: command.Run, Cwd: filepath.Clean(command.Cwd)}
+}
+
+func allow(reason string) loop.Decision { return loop.Decision{Verdict: loop.Allow, Reason: reason} }
+func ask(reason string) loop.Decision   { return loop.Decision{Verdict: loop.Ask, Reason: reason} }
+func deny(reason string) loop.Decision  { return loop.Decision{Verdict: loop.Deny, Reason: reason} }

@@ -1,0 +1,132 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+
+	"sayso/internal/allowlist"
+	"sayso/internal/config"
+	"sayso/internal/trust"
+	"sayso/internal/userfile"
+)
+
+// User is the human at a front end, as far as setting up a session needs one.
+type User interface {
+	Warn(text string)
+	// CanAsk reports whether Quote and Confirm may be called.
+	CanAsk() bool
+	Quote(text string)
+	Confirm(ctx context.Context, question string, usual bool) (bool, error)
+}
+
+// Workspace is a folder to work in. Its files count only as far as the user
+// trusts them: a cloned repository is not the user.
+type Workspace struct {
+	Dir    string
+	Home   config.Home
+	DotEnv config.DotEnv
+	// dotEnvFault matters only to those who take settings from the file.
+	dotEnvFault error
+	trust       *trust.Store
+	user        User
+}
+
+// OpenWorkspace reads a workspace's .env and the user's trust in it.
+func OpenWorkspace(home config.Home, dir string, user User) (w *Workspace, err error) {
+	w = &Workspace{Dir: dir, Home: home, user: user}
+	w.DotEnv, w.dotEnvFault = config.ReadDotEnv(dir)
+	w.trust, err = trust.Open(home.Path("trust.json"))
+	return w, err
+}
+
+// Settings resolves the model's settings. An endpoint that only .env names is
+// used if it is trusted, or if it is on this machine and gets no key from elsewhere.
+func (w *Workspace) Settings(ctx context.Context, flags config.Flags) (config.Settings, error) {
+	if w.dotEnvFault != nil {
+		return config.Settings{}, w.dotEnvFault
+	}
+	settings, err := config.Load(flags, w.DotEnv)
+	item, _ := w.endpointItem()
+	if err != nil || !settings.EndpointFromDotEnv || w.trust.Trusts(item) {
+		return settings, err
+	}
+	if config.IsLoopback(settings.Provider.BaseURL) {
+		if own := w.DotEnv.Values["OPENAI_API_KEY"]; settings.Provider.APIKey != own {
+			settings.Provider.APIKey, settings.Provider.KeySource = own, "OPENAI_API_KEY from .env"
+			w.user.Warn("Your own key is not sent to the endpoint that .env names. If it needs that key, run: sayso trust")
+		}
+		return settings, nil
+	}
+	trusted, err := w.admit(ctx, item)
+	if err == nil && !trusted {
+		err = fmt.Errorf("%s %s, and is not trusted; read it and run `sayso trust`, or set OPENAI_BASE_URL yourself", item.Path, item.Effect)
+	}
+	return settings, err
+}
+
+func (w *Workspace) endpointItem() (item trust.Item, present bool) {
+	endpoint := w.DotEnv.Values["OPENAI_BASE_URL"]
+	if address, err := url.Parse(endpoint); err == nil {
+		endpoint = address.Redacted()
+	}
+	return trust.Item{Path: w.DotEnv.Path, Content: "OPENAI_BASE_URL=" + endpoint + "\n", Effect: "would send your tasks and your key to " + endpoint}, endpoint != ""
+}
+
+// allowlistItem returns the workspace's own allowlist.
+func (w *Workspace) allowlistItem() (item trust.Item, present bool, err error) {
+	item = trust.Item{Path: filepath.Join(w.Dir, allowlist.FileName), Effect: "would let commands run without asking"}
+	if item.Path == w.Home.Path(allowlist.FileName) {
+		return item, false, nil
+	}
+	text, err := userfile.ReadText(item.Path)
+	if item.Content = string(text); errors.Is(err, fs.ErrNotExist) {
+		return item, false, nil
+	}
+	return item, err == nil, err
+}
+
+// admit reports whether an item is trusted, and asks a user who is present.
+func (w *Workspace) admit(ctx context.Context, item trust.Item) (bool, error) {
+	if w.trust.Trusts(item) || !w.user.CanAsk() {
+		return w.trust.Trusts(item), nil
+	}
+	text, changed := w.trust.Show(item)
+	if changed {
+		w.user.Warn(item.Path + " has changed since you trusted it. It " + item.Effect + ":")
+	} else {
+		w.user.Warn(item.Path + " " + item.Effect + ":")
+	}
+	w.user.Quote(text)
+	yes, err := w.user.Confirm(ctx, "Trust it?", false)
+	if yes {
+		if err := w.trust.Grant(item); err != nil {
+			w.user.Warn("It is trusted for this session only: " + err.Error())
+		}
+	}
+	return yes, err
+}
+
+// Trust trusts the workspace's files as they are now, and returns them.
+func (w *Workspace) Trust() (items []trust.Item, err error) {
+	list, present, err := w.allowlistItem()
+	if present {
+		_, err = allowlist.Parse(list.Path, []byte(list.Content))
+		items = append(items, list)
+	}
+	if endpoint, present := w.endpointItem(); present {
+		items = append(items, endpoint)
+	}
+	if err != nil || len(items) == 0 {
+		return nil, err
+	}
+	return items, w.trust.Grant(items...)
+}
+
+// Distrust withdraws all trust in the workspace's files, and returns their paths.
+func (w *Workspace) Distrust() ([]string, error) {
+	return w.trust.Revoke([]string{filepath.Join(w.Dir, allowlist.FileName), w.DotEnv.Path})
+}

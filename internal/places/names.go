@@ -1,0 +1,98 @@
+package places
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	secretNames = [...]string{
+		".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".flaskenv",
+		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
+		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.secret", "*.secrets",
+		".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg",
+		"credentials", "credentials.json", "credentials.y*ml", "credentials.toml", "credentials.txt", "credentials.ini", "credentials.csv",
+		"*[._-]credentials.json", ".credentials*", "secret*.json", "secret*.y*ml", "secret*.toml", "secret*.txt", ".secrets",
+		"client_secret*.json", "service[-_]account*.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup", "*.tfvars",
+	}
+	publicEndings = [...]string{".example", ".sample", ".template", ".dist", ".pub"}
+	secretFolders = [...]string{"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.config/gcloud/", "/.config/gh/", "/.docker/config.json/", "/.password-store/"}
+
+	systemFolders = [...]string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/var/log", "/sys", "/run/systemd/resolve"}
+	systemSecrets = [...]string{
+		"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/sudoers", "/etc/security/opasswd", "/etc/ssh/ssh_host", "/etc/ssl/private",
+		"/etc/pki/tls/private", "/etc/letsencrypt", "/etc/wireguard", "/etc/openvpn", "/etc/ppp", "/etc/NetworkManager/system-connections",
+		"/etc/kubernetes", "/etc/rancher", "/etc/mysql/debian.cnf", "/etc/apt/auth.conf", "/sys/kernel/debug", "/sys/kernel/tracing", "/sys/firmware",
+	}
+	publicProcessFiles = [...]string{
+		"status", "stat", "statm", "cmdline", "comm", "limits", "mounts", "mountinfo", "cgroup", "io", "maps", "oom_score",
+		"tcp", "tcp6", "udp", "udp6", "dev", "route", "arp", "unix",
+	}
+	// Opening these does nothing. /dev/fd/63 stands for a process substitution.
+	sinks   = [...]string{"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/63"}
+	sources = [...]string{"/dev/null", "/dev/stdin", "/dev/zero", "/dev/random", "/dev/urandom", "/dev/fd/63"}
+)
+
+// IsSink reports whether writing to a path changes no file.
+func IsSink(path string) bool { return slices.Contains(sinks[:], path) }
+
+// IsSecret reports whether a path's name marks it as holding keys or credentials.
+func IsSecret(file string) bool {
+	file = strings.ToLower(file) // macOS ignores case
+	name := path.Base(file)
+	if slices.ContainsFunc(publicEndings[:], func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+		return false
+	}
+	return slices.ContainsFunc(secretNames[:], func(pattern string) bool { return matches(pattern, name) }) ||
+		slices.ContainsFunc(secretFolders[:], func(folder string) bool { return strings.Contains("/"+file+"/", folder) })
+}
+
+// picksSecrets reports whether a file pattern aims at secrets, and not at files at large.
+func picksSecrets(pattern string) bool {
+	name := strings.ToLower(path.Base(pattern))
+	aims := func(secret string) bool { return matches(name, secret) }
+	choices := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("{,}", r) })
+	return IsSecret(pattern) || len(choices) > 1 && slices.ContainsFunc(choices, func(c string) bool { return IsSecret(c) || IsSecret("a."+c) }) ||
+		slices.ContainsFunc([]string{".env", ".env.local", "id_rsa", "id_ed25519", "a.pem", "a.key"}, aims) && !matches(name, "a.txt")
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return matched
+}
+
+func isPublicProcessFile(name string) bool { return slices.Contains(publicProcessFiles[:], name) }
+
+// withoutPrivate gives a macOS path the name that it has elsewhere.
+func withoutPrivate(file string) string {
+	if Within("/private/etc", file) || Within("/private/var", file) {
+		return strings.TrimPrefix(file, "/private")
+	}
+	return file
+}
+
+func isSystemPlace(file string) bool {
+	if rest, found := strings.CutPrefix(file, "/proc/"); found {
+		first, name, nested := strings.Cut(rest, "/")
+		if first == "self" || strings.Trim(first, "0123456789") == "" {
+			return isPublicProcessFile(name)
+		}
+		return first == "sys" || first == "pressure" || !nested && !strings.HasPrefix(first, "k") // kcore, kmsg, keys
+	}
+	return slices.ContainsFunc(systemFolders[:], func(folder string) bool { return Within(folder, withoutPrivate(file)) })
+}
+
+// isSystemSecret also takes the administrator's word: what not everyone may read in /etc is secret.
+func isSystemSecret(file string) bool {
+	name := withoutPrivate(file)
+	if slices.ContainsFunc(systemSecrets[:], func(secret string) bool { return strings.HasPrefix(name, secret) }) {
+		return !strings.HasSuffix(name, ".pub")
+	}
+	if !Within("/etc", name) {
+		return false
+	}
+	info, err := os.Stat(file)
+	return err == nil && info.Mode()&0o004 == 0
+}

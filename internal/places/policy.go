@@ -1,0 +1,198 @@
+// Package places says which paths may be read or edited without asking. It looks
+// at names and links, never at contents, and knows nothing of commands.
+package places
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/internal/vetted"
+)
+
+// maxWalk bounds the search of a tree for links that lead out of it.
+const maxWalk = 20_000
+
+// Each error is a clause that follows the path.
+var (
+	ErrSecret     = errors.New("may hold secrets")
+	ErrOutside    = errors.New("is outside the workspace")
+	ErrOwn        = errors.New("belongs to sayso's own rules, trust or home")
+	errUnknown    = errors.New("cannot be followed to a known place")
+	errDotFolder  = errors.New("is in a dot folder of your home")
+	errHasSecrets = errors.New("has protected files below it")
+	errLinksOut   = errors.New("may have links below it that lead elsewhere")
+	errGit        = errors.New("is part of git's own files")
+)
+
+// Policy holds the places of one session. All its paths are resolved.
+type Policy struct {
+	// Roots are the workspace and the folders added to it.
+	Roots []string
+	// Readable are further folders that count as the workspace for reading.
+	Readable []string
+	UserHome string
+	// Home is sayso's home, and Own the other files and folders that hold its rules.
+	Home string
+	Own  []string
+}
+
+func inAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, path) })
+}
+
+// InRoots reports whether a resolved path is in the workspace or an added folder.
+func (p *Policy) InRoots(path string) bool { return inAny(p.Roots, path) }
+
+// IsBroad reports whether a resolved folder takes in the user's whole home.
+func (p *Policy) IsBroad(dir string) bool { return dir == "/" || Within(dir, p.UserHome) }
+
+// IsOwn reports whether a resolved path holds sayso's rules, trust or home.
+func (p *Policy) IsOwn(path string) bool {
+	sameButForCase := func(own string) bool { return Within(strings.ToLower(own), strings.ToLower(path)) }
+	return !inAny(p.Readable, path) && (sameButForCase(p.Home) || slices.ContainsFunc(p.Own, sameButForCase))
+}
+
+// Check returns nil if a program in dir may touch path unasked. For a Write,
+// that means that it is an ordinary file of the workspace.
+func (p *Policy) Check(dir string, path vetted.Path) error {
+	switch {
+	case path.Access == vetted.Selects:
+		if picksSecrets(path.Text) {
+			return ErrSecret
+		}
+		return nil
+	case path.Access == vetted.Write && IsSink(path.Text), path.Access != vetted.Write && slices.Contains(sources[:], path.Text):
+		return nil
+	}
+	file := Resolve(dir, path.Text)
+	if path.Access == vetted.Names {
+		if !path.Globbed && p.NamesSecret(path.Text, file) {
+			return ErrSecret
+		}
+		return nil
+	}
+	if err := p.checkFile(path.Text, file); err != nil {
+		return err
+	}
+	switch path.Access {
+	case vetted.Contents:
+		return nil
+	case vetted.Write:
+		return p.checkWrite(file)
+	case vetted.Repository:
+		return p.checkRepository(file)
+	}
+	return p.checkTree(file, path.Access)
+}
+
+// NamesSecret reports whether a path is a secret, as written or as resolved.
+func (p *Policy) NamesSecret(written, file string) bool {
+	// The folders above a root are no sign: the user chose to work there.
+	for _, root := range p.Roots {
+		if Within(root, file) && !p.IsBroad(root) {
+			return file != root && (IsSecret(filepath.Base(written)) || IsSecret(strings.TrimPrefix(file, root)))
+		}
+	}
+	return IsSecret(written) || IsSecret(file) || isSystemSecret(file)
+}
+
+func (p *Policy) checkFile(written, file string) error {
+	switch {
+	case file == "":
+		return errUnknown
+	case p.NamesSecret(written, file):
+		return ErrSecret
+	case inAny(p.Readable, file):
+		return nil
+	case Within(p.Home, file):
+		return ErrOwn
+	case p.isHomeDotPath(file):
+		return errDotFolder
+	case isSystemPlace(file) && (p.UserHome == "/" || !Within(p.UserHome, file)):
+		return nil
+	case !p.InRoots(file) || (Within("/proc", file) || Within("/dev", file)) && !p.inNarrowRoot(file):
+		return ErrOutside
+	}
+	return nil
+}
+
+func (p *Policy) inNarrowRoot(file string) bool {
+	return slices.ContainsFunc(p.Roots, func(root string) bool { return Within(root, file) && !p.IsBroad(root) })
+}
+
+// isHomeDotPath covers every user's home, for when the workspace is / or /home.
+func (p *Policy) isHomeDotPath(file string) bool {
+	if p.inNarrowRoot(file) {
+		return false
+	}
+	before, _, dotted := strings.Cut(file, "/.")
+	return Within(p.UserHome, file) && strings.HasPrefix(strings.TrimPrefix(file, p.UserHome), "/.") ||
+		dotted && (before == "/root" || matches("/home/*", before) || matches("/Users/*", before))
+}
+
+func (p *Policy) checkWrite(file string) error {
+	switch {
+	case p.IsOwn(file):
+		return ErrOwn
+	case !p.InRoots(file) || isSystemPlace(file) && !p.inNarrowRoot(file):
+		return ErrOutside
+	case strings.Contains(strings.ToLower(file)+"/", "/.git/"):
+		return errGit
+	}
+	return nil
+}
+
+func (p *Policy) checkRepository(dir string) error {
+	if !p.InRoots(dir) {
+		return ErrOutside // such as the history of /etc, secrets and all
+	}
+	return nil
+}
+
+func (p *Policy) checkTree(dir string, access vetted.Access) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	holdsHome := p.IsBroad(dir) || dir == "/home" || dir == "/Users" || Within(dir, p.Home)
+	switch {
+	case dir == "/" || holdsHome && access != vetted.VisibleTree:
+		return errHasSecrets
+	case p.inNarrowRoot(dir) && access != vetted.LinkedTree:
+		return nil
+	case access == vetted.LinkedTree || Within("/etc", withoutPrivate(dir)) || dir == "/sys" || dir == "/sys/kernel":
+		return p.walk(dir, access, new(int))
+	}
+	return nil
+}
+
+// walk looks for links that lead somewhere protected, and for system secrets,
+// whose values no mask knows.
+func (p *Policy) walk(dir string, access vetted.Access, visited *int) error {
+	return filepath.WalkDir(dir, func(file string, entry fs.DirEntry, _ error) error {
+		if *visited++; *visited > maxWalk {
+			return errLinksOut
+		} else if entry == nil {
+			return nil
+		}
+		if entry.Type()&fs.ModeSymlink == 0 {
+			if !p.inNarrowRoot(file) && p.NamesSecret(file, file) {
+				return errHasSecrets
+			}
+			return nil
+		}
+		if access != vetted.LinkedTree {
+			return nil
+		}
+		target := Resolve("/", file)
+		if Within(dir, target) {
+			return nil
+		} else if p.checkFile(file, target) != nil || p.IsBroad(target) {
+			return errLinksOut
+		}
+		return p.walk(target, access, visited)
+	})
+}
