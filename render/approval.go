@@ -106,7 +106,9 @@ func (c *Console) readAnswer(ctx context.Context, prompt string) (string, error)
 		}
 		switch {
 		case key == keyEnter && isYes(string(line.text)) && len(bytes.TrimSpace(rest)) > 0:
-			c.keyboard.settle(ctx) // a line break with text right behind it was pasted, not pressed
+			// A line break with text right behind it was pasted, not pressed.
+			c.prompts.line("  ", "That was pasted; it is kept as your next message.", color.FgYellow)
+			return c.readAnswer(ctx, prompt)
 		case key == keyEOF:
 			return "", errCtrlD
 		case key == keyEscape:

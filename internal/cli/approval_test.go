@@ -86,10 +86,8 @@ func TestTheWholeCommandIsShownAtFortyColumns(t *testing.T) {
 
 func TestAPasteThatStartsWithALineBreakDoesNotApprove(t *testing.T) {
 	w := newWorld(t, runs("touch m"), says("fine"))
-	term := w.terminal("run", "task").await(approval).press("\rpasted text\r")
-	// Keys that follow the paste too closely are part of it.
-	eventually(func() bool { return strings.Contains(term.press("x").output(), "xx") })
-	if term.press(ctrlC).exits(130); w.exists("m") {
+	term := w.terminal("run", "task").await(approval).press("\rpasted text\r").await("pasted")
+	if term.answer(approval, "exit").exits(0); w.exists("m") {
 		t.Error("the command ran")
 	}
 }

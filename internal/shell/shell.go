@@ -102,13 +102,12 @@ func (a *analyser) script(source string, in state) {
 	if a.POSIX {
 		variant = syntax.LangPOSIX
 	}
-	if why := a.ambiguity(source); why != "" {
-		a.add(Part{Kind: Unclear, Text: source, Why: why})
-	}
 	file, err := syntax.NewParser(syntax.Variant(variant), syntax.KeepComments(true)).Parse(strings.NewReader(source), "")
 	if err != nil {
 		whole.Why = "does not parse (" + err.Error() + ")"
 		a.add(whole)
+	} else if why := a.ambiguity(file); why != "" {
+		a.add(Part{Kind: Unclear, Text: source, Why: why})
 	}
 	// The shell runs the lines before a syntax error.
 	if file != nil && (err == nil || len(file.Stmts) > 0) {
@@ -117,11 +116,12 @@ func (a *analyser) script(source string, in state) {
 }
 
 // ambiguity finds text that the parser and some shell might read differently.
-func (a *analyser) ambiguity(source string) string {
+func (a *analyser) ambiguity(file *syntax.File) string {
+	source := a.source
 	if strings.ContainsFunc(source, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' || r == 0x7f }) {
 		return "holds a control character"
 	}
-	for line := range strings.Lines(source) {
+	for line := range strings.Lines(a.withoutVerbatim(file)) {
 		if joined, found := strings.CutSuffix(line, "\\\n"); found && (strings.Contains(joined, "#") || joined != "" && !strings.HasSuffix(joined, " ")) {
 			return "joins two lines inside a word or after a #"
 		}
@@ -130,6 +130,31 @@ func (a *analyser) ambiguity(source string) string {
 		return "holds syntax that one sh reads differently from another"
 	}
 	return ""
+}
+
+// withoutVerbatim blanks the text in which a backslash means nothing: single
+// quotes and quoted here-documents.
+func (a *analyser) withoutVerbatim(file *syntax.File) string {
+	text := []byte(a.source)
+	blank := func(node syntax.Node) {
+		for i := int(node.Pos().Offset()); i < min(int(node.End().Offset()), len(text)); i++ {
+			text[i] = 'x'
+		}
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.SglQuoted:
+			blank(node)
+		case *syntax.Redirect:
+			if node.Hdoc != nil && node.Word.Lit() == "" {
+				blank(node.Hdoc)
+			}
+		case *syntax.CmdSubst:
+			return false // old shells join lines in here whatever the quotes
+		}
+		return true
+	})
+	return string(text)
 }
 
 // nesting is a quick bound on how deep the parser would have to go.

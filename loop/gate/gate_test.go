@@ -77,6 +77,7 @@ func TestShellThatOnlyReadsRunsUnasked(t *testing.T) {
 		cd nowhere || exit 1; cat a.txt
 		(cd sub/deep && cat ../../a.txt); cat a.txt
 		grep -E 'cat|dog' a.txt
+		echo 'a\⏎b'
 		ls nope 2>/dev/null; ls 2>&1 | head -1; ls &>/dev/null; echo x >&2
 		LC_ALL=C TZ=UTC date; env NO_COLOR=1 ls; export GIT_PAGER=cat; git status
 		timeout -s KILL 5 nice -n 5 command cat a.txt
@@ -89,7 +90,7 @@ func TestShellThatOnlyReadsRunsUnasked(t *testing.T) {
 		case $(uname) in Linux) ls;; *) pwd;; esac
 		diff <(sort a.txt) <(sort b.txt)
 		cat {a,b}.txt "$PWD/a.txt" "$(pwd)"/b.txt ~/ws/a.txt "$HOME/ws/a.txt"
-		cat <<'E'⏎$(touch m)⏎E
+		cat <<'E'⏎$(touch m)\⏎E
 		grep a <<< "$(ls) $((1 + 2))"
 		set -euo pipefail⏎ls \⏎  -l # a comment
 		'ls' "-l"; l\s; /bin/ls; command -v git
