@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -22,6 +23,7 @@ const (
 type echoFilter struct {
 	pty        *sessionPTY
 	transcript io.Writer
+	typed      *atomic.Bool
 
 	mu      sync.Mutex
 	muted   int  // lines of output still to leave out
@@ -37,6 +39,7 @@ type keyWriter struct{ *echoFilter }
 func (e *echoFilter) keys() io.Writer { return keyWriter{e} }
 
 func (k keyWriter) Write(keys []byte) (int, error) {
+	k.typed.Store(true)
 	modes, err := termios.Get(k.pty.slave)
 	hidden := err == nil && modes.Lflag&unix.ECHO == 0
 	// A program that reads single keys may echo them itself.

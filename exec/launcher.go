@@ -28,10 +28,19 @@ type Spec struct {
 type Process interface {
 	// Wait returns the exit code of the first process, once it has ended.
 	Wait() int
-	// Running lists the processes that are still alive.
-	Running() []Child
+	Status() Status
 	// Stop ends them all, with TERM and then KILL.
 	Stop()
+	// Keep lets them outlive the Launcher.
+	Keep()
+}
+
+// Status is how a launched process and its descendants stand.
+type Status struct {
+	Running []Child
+	// ExitCode is that of the last of them to end after the step was over, if
+	// the Launcher can tell.
+	ExitCode *int
 }
 
 // Child is one live process.
@@ -68,15 +77,17 @@ func (p directProcess) Wait() int {
 	return proc.ExitCode(state.Sys().(syscall.WaitStatus))
 }
 
-func (p directProcess) Running() (children []Child) {
+func (p directProcess) Status() (status Status) {
 	if !proc.GroupExists(p.process.Pid) {
-		return nil
+		return status
 	}
 	for _, pid := range p.members() {
-		children = append(children, Child{pid, proc.Name(pid)})
+		status.Running = append(status.Running, Child{pid, proc.Name(pid)})
 	}
-	return children
+	return status
 }
+
+func (directProcess) Keep() {}
 
 func (p directProcess) Stop() { proc.Terminate(p.members) }
 

@@ -20,21 +20,24 @@ func describeCut(cuts []string, saved *savedOutput) string {
 	}
 }
 
-func describeRunning(children []Child) string {
+func describeRunning(job int, children []Child) string {
 	const most, nameLength = 5, 80
 	var names []string
 	for _, child := range children[:min(len(children), most)] {
-		name := strings.Join(strings.Fields(child.Name), " ")
-		if len(name) > nameLength {
-			// Cut between words: half a secret would not be recognised and masked.
-			name = name[:max(0, strings.LastIndexByte(name[:nameLength], ' '))] + " …"
-		}
-		names = append(names, fmt.Sprintf("%s (pid %d)", strings.ToValidUTF8(name, "?"), child.PID))
+		names = append(names, fmt.Sprintf("%s (pid %d)", clipWords(child.Name, nameLength), child.PID))
 	}
 	if len(children) > most {
 		names = append(names, fmt.Sprintf("%d more", len(children)-most))
 	}
-	return "Still running in the background until the session ends: " + strings.Join(names, ", ") + "."
+	return fmt.Sprintf("Still running in the background, as job %d: %s.", job, strings.Join(names, ", "))
+}
+
+// clipWords cuts between words: half a secret would not be recognised and masked.
+func clipWords(text string, length int) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) > length {
+		text = text[:max(0, strings.LastIndexByte(text[:length], ' '))] + " …"
+	}
+	return strings.ToValidUTF8(text, "?")
 }
 
 // terminalComplaints are how sudo, ssh, git, gpg and shells say that they miss a terminal.

@@ -27,6 +27,16 @@ const (
 	exitInterrupted = 130
 )
 
+// Choice is what to do with a command that has reached its timeout.
+type Choice int
+
+// The choices. KeepWaiting allows the same time again.
+const (
+	Kill Choice = iota
+	KeepWaiting
+	Background
+)
+
 // Runner runs the commands of one session. Close it when the session ends.
 type Runner struct {
 	// Dir is the workspace, as an absolute path.
@@ -44,10 +54,16 @@ type Runner struct {
 	Mask func(text []byte) []byte
 	// Tee, if set, also gets the standard output of commands, byte for byte.
 	Tee io.Writer
+	// OutputLimit returns the bytes kept of each stream. Nil means 16 KiB.
+	OutputLimit func() int
+	// Overdue is asked what to do with a command at its timeout. Its context ends
+	// if the command does. Nil kills the command.
+	Overdue func(ctx context.Context, waited time.Duration) Choice
 
-	mu        sync.Mutex
-	leftovers []Process
-	pty       *sessionPTY
+	mu      sync.Mutex
+	jobs    []*Job
+	lastJob int
+	pty     *sessionPTY
 }
 
 // Run runs a command to its end, its timeout or the end of ctx. What the shell
@@ -55,12 +71,15 @@ type Runner struct {
 func (r *Runner) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation {
 	command = command.WithDefaults(0)
 	began := time.Now()
+	if ctx.Err() != nil {
+		return protocol.Observe(protocol.Report{NotRun: "The task was stopped before this command ran."})
+	}
 	step, err := r.start(command)
 	if err != nil {
 		return protocol.Observe(protocol.Report{NotRun: "The command could not start: " + err.Error() + "."})
 	}
 	ended := make(chan ending, 1)
-	go func() { ended <- step.await(ctx) }()
+	go func() { ended <- step.await(ctx, r.Overdue) }()
 	end := step.relay(ended, live)
 
 	output := step.finish(live)
@@ -71,11 +90,17 @@ func (r *Runner) Run(ctx context.Context, command protocol.Command, live func(pr
 	} else if !command.TTY && end.code != 0 && wantsTerminal(output.Stderr) {
 		output.AddNote(`The command seems to need a terminal and has none. Send it again with "tty": true, and the user can type into it.`)
 	}
-	if children := step.process.Running(); len(children) > 0 {
-		output.AddNote(r.mask(describeRunning(children)))
-		r.mu.Lock()
-		r.leftovers = append(r.leftovers, step.process)
-		r.mu.Unlock()
+	output.AddNote(r.JobNews())
+	later := io.Discard
+	if status := step.process.Status(); len(status.Running) > 0 {
+		job := r.adopt(step, command.Run, status)
+		output.AddNote(r.mask(describeRunning(job.ID, status.Running)))
+		later = job
+	} else if status.ExitCode != nil && *status.ExitCode != 0 && !end.killed {
+		output.AddNote(fmt.Sprintf("What the command started in the background has already exited with code %d.", *status.ExitCode))
+	}
+	for _, source := range step.sources {
+		source.continueTo(later)
 	}
 	observation := protocol.Observe(protocol.Report{Output: &output})
 	observation.Metadata.RuntimeMS = end.at.Sub(began).Milliseconds()
@@ -83,16 +108,18 @@ func (r *Runner) Run(ctx context.Context, command protocol.Command, live func(pr
 	return observation
 }
 
-// Close ends whatever the session's commands left running.
+// Close ends every job but those that were kept.
 func (r *Runner) Close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var stopping sync.WaitGroup
-	for _, process := range r.leftovers {
-		stopping.Go(process.Stop)
+	for _, job := range r.jobs {
+		if !job.kept {
+			stopping.Go(job.Stop)
+		}
 	}
 	stopping.Wait()
-	r.leftovers = nil
+	r.jobs = nil
 	if r.pty != nil {
 		r.pty.close()
 		r.pty = nil

@@ -24,19 +24,57 @@ var blocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
 type source struct {
 	file *os.File
 	done chan struct{}
+	// A pipe's later output goes to the writer that is sent on next, until ended is closed.
+	next  chan io.Writer
+	ended chan struct{}
+	// released is set if the pipe is still open when ended is closed.
+	released bool
 }
 
 // readPipe starts to copy a pipe, which it then owns.
 func readPipe(pipe *os.File, to io.Writer) *source {
-	s := &source{file: pipe, done: make(chan struct{})}
+	s := &source{file: pipe, done: make(chan struct{}), next: make(chan io.Writer, 1), ended: make(chan struct{})}
 	go func() {
-		defer pipe.Close()
+		defer close(s.ended)
 		if held := s.copyTo(to); held {
 			// A server that outlives its step must not block on a full pipe, nor die of a closed one.
-			_, _ = io.Copy(io.Discard, pipe)
+			_, err := io.Copy(<-s.next, struct{ io.Reader }{pipe})
+			s.released = errors.Is(err, os.ErrDeadlineExceeded)
+		}
+		if !s.released {
+			_ = pipe.Close()
 		}
 	}()
 	return s
+}
+
+// continueTo says where a pipe's output goes now that its step is over.
+func (s *source) continueTo(to io.Writer) {
+	if s.next != nil {
+		s.next <- to
+	}
+}
+
+// awaitEnd gives the last output of an ended job a moment to be copied.
+func (s *source) awaitEnd() {
+	if s.ended != nil {
+		select {
+		case <-s.ended:
+		case <-time.After(drainTime):
+		}
+	}
+}
+
+// release stops reading a pipe and hands it over, if it is still open.
+func (s *source) release() *os.File {
+	if s.ended == nil {
+		return nil
+	}
+	_ = s.file.SetReadDeadline(time.Now())
+	if <-s.ended; !s.released {
+		return nil
+	}
+	return s.file
 }
 
 // copyTo reports whether it was stopped by drain, with the other end still open.

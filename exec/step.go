@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sayso/internal/shape"
@@ -22,6 +23,8 @@ type step struct {
 	detach func()
 	// shown says that the human has seen the output already.
 	shown bool
+	// typed says that the human has typed into it since the last timeout.
+	typed atomic.Bool
 }
 
 type outputStream struct {
@@ -47,8 +50,12 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 		return nil, err
 	}
 	s := &step{timeout: time.Duration(command.TimeoutSec) * time.Second, detach: func() {}}
+	limit := shape.DefaultLimit
+	if r.OutputLimit != nil {
+		limit = r.OutputLimit()
+	}
 	for i, saved := range newSavedOutputs(r.OutputDir) {
-		s.streams[i] = outputStream{shape.New(shape.Options{Mask: r.Mask, Filter: filter, Tail: command.TailLines, Save: saved}), saved}
+		s.streams[i] = outputStream{shape.New(shape.Options{Mask: r.Mask, Filter: filter, Tail: command.TailLines, Limit: limit, Save: saved}), saved}
 	}
 	if command.TTY {
 		err = r.connectTerminal(s, &spec)
@@ -65,6 +72,9 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 	}
 	if err != nil {
 		s.disconnect()
+		for _, source := range s.sources {
+			source.continueTo(io.Discard)
+		}
 		return nil, err
 	}
 	return s, nil
@@ -96,26 +106,52 @@ func closeAll(files []*os.File) {
 	}
 }
 
-// await waits for the shell, and stops its whole tree at the timeout or when ctx ends.
-func (s *step) await(ctx context.Context) ending {
-	exited := make(chan int, 1)
-	go func() { exited <- s.process.Wait() }()
-	timer := time.NewTimer(s.timeout)
-	defer timer.Stop()
-	end := ending{killed: true}
-	select {
-	case code := <-exited:
-		return ending{code: code, at: time.Now()}
-	case <-timer.C:
+// await waits for the shell, and stops its whole tree when ctx ends, or at the
+// timeout unless overdue says otherwise.
+func (s *step) await(ctx context.Context, overdue func(context.Context, time.Duration) Choice) ending {
+	var code int
+	running, exited := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		code = s.process.Wait()
+		close(done)
+		exited()
+	}()
+	end := ending{killed: true, code: exitInterrupted, note: "The command was interrupted and killed; this is its output so far."}
+	for waited := s.timeout; running.Err() == nil; waited += s.timeout {
+		choice := KeepWaiting
+		select {
+		case <-running.Done():
+		case <-time.After(s.timeout):
+			choice = s.atTimeout(running, waited, overdue)
+		}
+		if running.Err() != nil || choice == KeepWaiting {
+			continue
+		} else if choice == Background {
+			return ending{at: time.Now(), code: -1, note: "The command has not ended: the user moved it to the background. This is its output so far."}
+		}
 		end.code = exitTimedOut
-		end.note = fmt.Sprintf("The command timed out after %d s and was killed; this is its output so far. Raise timeout_sec, or start it with & to keep it running.", int(s.timeout.Seconds()))
-	case <-ctx.Done():
-		end.code = exitInterrupted
-		end.note = "The command was interrupted and killed; this is its output so far."
+		end.note = fmt.Sprintf("The command timed out after %d s and was killed; this is its output so far. Raise timeout_sec, or start it with & to keep it running.", int(waited.Seconds()))
+		break
+	}
+	select {
+	case <-done:
+		return ending{code: code, at: time.Now()}
+	default:
 	}
 	s.process.Stop()
 	end.at = time.Now()
 	return end
+}
+
+func (s *step) atTimeout(ctx context.Context, waited time.Duration, overdue func(context.Context, time.Duration) Choice) Choice {
+	switch {
+	case s.shown && s.typed.Swap(false):
+		return KeepWaiting // the user is at work in it
+	case s.shown || overdue == nil:
+		return Kill
+	}
+	return overdue(ctx, waited)
 }
 
 // relay passes live output on until the shell has ended. It runs apart from the

@@ -92,7 +92,7 @@ func (r *Runner) connectTerminal(s *step, spec *Spec) (err error) {
 	if s.shown = terminal != nil; !s.shown {
 		terminal = nobody{}
 	}
-	echo := &echoFilter{pty: p, transcript: s.streams[0]}
+	echo := &echoFilter{pty: p, transcript: s.streams[0], typed: &s.typed}
 	keys := io.Writer(p.master)
 	if s.shown {
 		keys = echo.keys()

@@ -46,9 +46,9 @@ type Answer struct {
 }
 
 // authorize settles a command: the verdict it returns is Allow or Deny.
-func (s *Session) authorize(ctx context.Context, command protocol.Command) (protocol.Command, Decision, error) {
+func (s *Session) authorize(ctx context.Context, command protocol.Command, gate Gate) (protocol.Command, Decision, error) {
 	for {
-		decision := s.Gate.Judge(command)
+		decision := gate.Judge(command)
 		switch {
 		case ctx.Err() != nil:
 			return command, stopped, ctx.Err()
@@ -87,6 +87,12 @@ func (s *Session) approved(offer *Offer) Decision {
 		}
 	}
 	return decision
+}
+
+type usersOwn struct{}
+
+func (usersOwn) Judge(protocol.Command) Decision {
+	return Decision{Verdict: Allow, Reason: "typed by the user", ByUser: true}
 }
 
 var stopped = Decision{Verdict: Deny, Reason: "The task was stopped before this command ran.", ByUser: true}

@@ -65,9 +65,19 @@ type Observed struct {
 	protocol.Observation
 }
 
-// Reminded carries a nudge that the model was sent.
-type Reminded struct {
+// Told carries words of the host to the model, such as a reminder.
+type Told struct {
 	Text string `json:"text"`
+}
+
+// Compacted replaces what the model remembers with a shorter History.
+type Compacted struct {
+	// Summarised is set if the model was asked for notes, at the cost of Usage.
+	Summarised bool           `json:"summarised"`
+	Usage      protocol.Usage `json:"usage"`
+	// Freed estimates the tokens gained.
+	Freed   int                `json:"freed_tokens"`
+	History []protocol.Message `json:"history"`
 }
 
 // Result closes a task.
@@ -76,10 +86,15 @@ type Result struct {
 	// Message is the model's final message, if it ended its turn.
 	Message string `json:"message"`
 	// Reason explains any outcome but Done.
-	Reason    string         `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Usage is that of the whole session; TaskUsage and Steps are this task's.
 	Usage     protocol.Usage `json:"usage"`
+	TaskUsage protocol.Usage `json:"task_usage"`
 	Steps     int            `json:"steps"`
-	SessionID string         `json:"session_id"`
+	// ContextTokens estimates how much of the ContextWindow is in use.
+	ContextTokens int    `json:"context_tokens"`
+	ContextWindow int    `json:"context_window"`
+	SessionID     string `json:"session_id"`
 	// Err is the error that stopped the task, if one did.
 	Err error `json:"-"`
 }
@@ -106,7 +121,8 @@ func (PlanChanged) kind() string { return "plan" }
 func (Decided) kind() string     { return "decision" }
 func (Output) kind() string      { return "output" }
 func (Observed) kind() string    { return "observation" }
-func (Reminded) kind() string    { return "reminder" }
+func (Told) kind() string        { return "told" }
+func (Compacted) kind() string   { return "compacted" }
 func (Result) kind() string      { return "result" }
 
 // MarshalEvent returns an event as one line of JSON whose first key is "type".
@@ -118,4 +134,45 @@ func MarshalEvent(event Event) []byte {
 	_ = encoder.Encode(event) // events are plain data, each with at least one key
 	line.Bytes()[brace] = ','
 	return line.Bytes()
+}
+
+// Durable reports whether an event must be stored for Restore.
+func Durable(event Event) bool {
+	switch event.(type) {
+	case Asking, TextDelta, Output:
+		return false
+	}
+	return true
+}
+
+// UnmarshalEvent reads a durable event that MarshalEvent wrote. For a line of any
+// other type it returns nil and no error.
+func UnmarshalEvent(line []byte) (Event, error) {
+	rest, typeIsFirst := bytes.CutPrefix(line, []byte(`{"type":"`))
+	kind, _, _ := bytes.Cut(rest, []byte(`"`))
+	if !typeIsFirst { // something else has rewritten the line
+		var head struct{ Type string }
+		if err := json.Unmarshal(line, &head); err != nil {
+			return nil, err
+		}
+		kind = []byte(head.Type)
+	}
+	for _, decode := range []func(kind string, line []byte) (Event, error){
+		as[Observed], as[Replied], as[Decided], as[PlanChanged], as[TaskStarted], as[Result], as[Notice], as[Rejected], as[Told], as[Compacted],
+	} {
+		if event, err := decode(string(kind), line); event != nil || err != nil {
+			return event, err
+		}
+	}
+	return nil, json.Unmarshal(line, new(struct{}))
+}
+
+func as[E Event](kind string, line []byte) (Event, error) {
+	var event E
+	if event.kind() != kind {
+		return nil, nil
+	} else if err := json.Unmarshal(line, &event); err != nil {
+		return nil, err
+	}
+	return event, nil
 }

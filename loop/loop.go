@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"time"
 
 	"sayso/protocol"
 )
@@ -10,7 +11,7 @@ import (
 // Result is also the last event.
 func (s *Session) Run(ctx context.Context, text string) Result {
 	s.emit(TaskStarted{Text: text})
-	t := &task{Session: s}
+	t := &task{Session: s, began: time.Now(), usageBefore: s.state.usage}
 	result := t.result(t.work(ctx))
 	s.emit(result)
 	return result
@@ -38,17 +39,17 @@ func (t *task) work(ctx context.Context) error {
 			}
 			return nil
 		}
-		if t.last, err = t.Exec(ctx, *envelope.Command); err != nil {
+		if t.last, err = t.exec(ctx, *envelope.Command, t.Gate, t.stall.note); err != nil {
 			return err
 		}
 	}
 }
 
-// Exec takes one command through the gate, runs it if it is allowed, and
-// records exactly one observation, whatever happens.
-func (s *Session) Exec(ctx context.Context, proposed protocol.Command) (protocol.Observation, error) {
+// exec takes one command through a gate, runs it if it is allowed, and records
+// exactly one observation, whatever happens. remark may add a note to that.
+func (s *Session) exec(ctx context.Context, proposed protocol.Command, gate Gate, remark func(protocol.Command, protocol.Report)) (protocol.Observation, error) {
 	proposed = proposed.WithDefaults(s.CommandTimeout)
-	command, decision, err := s.authorize(ctx, proposed)
+	command, decision, err := s.authorize(ctx, proposed, gate)
 	s.emit(Decided{Command: command, Decision: decision})
 
 	observation := protocol.Observe(protocol.Report{NotRun: decision.Reason})
@@ -56,8 +57,23 @@ func (s *Session) Exec(ctx context.Context, proposed protocol.Command) (protocol
 		observation = s.Runner.Run(ctx, command, func(chunk protocol.Chunk) { s.emit(Output(chunk)) })
 	}
 	if output := observation.Report.Output; output != nil && command.Run != proposed.Run {
-		output.AddNote("The user changed your command before it ran, to: " + command.Run)
+		output.AddNote("The user changed the command before it ran, to: " + command.Run)
 	}
+	remark(command, observation.Report)
 	s.emit(Observed{Observation: observation})
 	return observation, err
+}
+
+// Exec runs a command that comes from the user and not from the model, who sees
+// the result with the next task. One that the user typed in full skips the gate.
+func (s *Session) Exec(ctx context.Context, command protocol.Command, typed bool) (protocol.Observation, error) {
+	gate := s.Gate
+	if typed {
+		gate = usersOwn{}
+	}
+	return s.exec(ctx, command, gate, func(command protocol.Command, report protocol.Report) {
+		if report.Output != nil {
+			report.AddNote("The user ran this command: " + command.Run)
+		}
+	})
 }

@@ -97,7 +97,7 @@ func TestATaskIsAStreamOfEvents(t *testing.T) {
 
 func TestHistoryOnlyGrowsAndTakesTurns(t *testing.T) {
 	f := newFixture(t, run("true"), "prose", run("echo 2"), say("one"), say("two"))
-	f.MaxSteps = 3
+	f.Budget.Steps = 3
 	if result := f.Run(t.Context(), "first"); result.Outcome != loop.OverBudget {
 		t.Errorf("got %+v", result)
 	}

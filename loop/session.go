@@ -46,13 +46,29 @@ type Session struct {
 	// has seen that a command will start before it does.
 	Emit func(Event)
 
-	// MaxSteps limits the model calls of one task. Zero means 200.
-	MaxSteps int
+	Budget Budget
+	// ContextWindow returns how many tokens the model can take. Nil means 256,000.
+	ContextWindow func() int
 	// CommandTimeout applies to commands that name none. Zero means a minute.
 	CommandTimeout time.Duration
 
 	state state
+	// refusedAt is a window learned from the provider's refusal of a request.
+	refusedAt   int
+	warnedOfCut bool
 }
+
+// Budget limits one task. It is checked before each model call.
+type Budget struct {
+	// Steps counts model calls. Zero means 200.
+	Steps int
+	// Tokens counts input and output. Zero means no limit, as it does for Time.
+	Tokens int
+	Time   time.Duration
+}
+
+// SetModel changes the model between tasks, and forgets what was learned of the last.
+func (s *Session) SetModel(model Model) { s.Model, s.refusedAt, s.warnedOfCut = model, 0, false }
 
 func (s *Session) emit(event Event) {
 	s.state.apply(event)

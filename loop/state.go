@@ -1,43 +1,143 @@
 package loop
 
-import "sayso/protocol"
+import (
+	"iter"
+	"slices"
+
+	"sayso/protocol"
+)
+
+// maxEarlierBytes bounds the user's earlier words that are kept for compaction.
+const maxEarlierBytes = 64 << 10
 
 // state is a fold over the durable events: nothing else may change it.
 type state struct {
 	history []protocol.Message
 	plan    protocol.Plan
+	usage   protocol.Usage
+	// task is what the user asked last, and earlier what they said before.
+	task    string
+	earlier []string
+	// unanswered is set while a command of the model has no observation.
+	unanswered bool
+	// size is the bytes in history. The provider counted measuredTokens in a
+	// request whose history had measuredSize.
+	size, measuredSize, measuredTokens int
 }
 
 func (s *state) apply(event Event) {
 	switch event := event.(type) {
 	case TaskStarted:
+		if s.task != "" {
+			s.earlier = withinBytes(append(s.earlier, s.task), maxEarlierBytes)
+		}
+		s.task = event.Text
 		s.tell(event.Text)
 	case Replied:
+		s.count(event.Usage)
 		s.hear(event.Envelope.String())
+		s.unanswered = event.Envelope.Command != nil
 	case Rejected:
+		s.count(event.Usage)
 		s.hear(event.Text)
 	case PlanChanged:
 		s.plan = event.Plan
 	case Observed:
+		s.unanswered = false
 		s.tell(event.String())
-	case Reminded:
+	case Told:
 		s.tell(event.Text)
+	case Compacted:
+		s.usage = s.usage.Add(event.Usage)
+		s.history, s.size, s.measuredTokens = slices.Clone(event.History), sizeOf(event.History), 0
 	}
+}
+
+func (s *state) count(usage protocol.Usage) {
+	s.usage, s.measuredSize, s.measuredTokens = s.usage.Add(usage), s.size, usage.InputTokens
 }
 
 // tell adds a user message. Many chat templates insist that the sides take
 // turns, so an unanswered message first gets an empty answer.
 func (s *state) tell(text string) {
+	s.answerLostCommand()
 	if n := len(s.history); n > 0 && s.history[n-1].Role == protocol.User {
 		s.hear("")
 	}
-	s.history = append(s.history, protocol.Message{Role: protocol.User, Content: text})
+	s.append(protocol.User, text)
 }
 
 // hear adds a message of the model. Providers refuse an empty one.
 func (s *state) hear(text string) {
+	s.answerLostCommand()
 	if text == "" {
 		text = protocol.Envelope{Message: "(no reply)"}.String()
 	}
-	s.history = append(s.history, protocol.Message{Role: protocol.Assistant, Content: text})
+	s.append(protocol.Assistant, text)
+}
+
+// answerLostCommand stands in for an observation whose record was damaged.
+func (s *state) answerLostCommand() {
+	if s.unanswered {
+		s.unanswered = false
+		s.append(protocol.User, protocol.Observation{Report: unknownOutcome()}.String())
+	}
+}
+
+func (s *state) append(role protocol.Role, text string) {
+	s.history, s.size = append(s.history, protocol.Message{Role: role, Content: text}), s.size+len(text)
+}
+
+func unknownOutcome() protocol.Report {
+	return protocol.Report{Output: &protocol.Output{ExitCode: -1, Note: "outcome unknown: the session ended before this command's result was recorded. " +
+		"It may have run in full, in part or not at all, and it was not run again. Check its effects before you repeat it."}}
+}
+
+func sizeOf(messages []protocol.Message) (size int) {
+	for _, message := range messages {
+		size += len(message.Content)
+	}
+	return size
+}
+
+// withinBytes drops the longest texts until the rest fit. Instructions are
+// short; what is long is mostly pasted data.
+func withinBytes(texts []string, limit int) []string {
+	total := 0
+	for _, text := range texts {
+		total += len(text)
+	}
+	for texts = slices.Clone(texts); total > limit; {
+		longest := slices.Index(texts, slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) }))
+		total -= len(texts[longest])
+		texts = slices.Delete(texts, longest, longest+1)
+	}
+	return texts
+}
+
+// Restore rebuilds history, plan and usage from a session's durable events, and
+// runs nothing. A command with no outcome gets an observation that says so.
+func (s *Session) Restore(events iter.Seq[Event]) {
+	for event := range events {
+		s.state.apply(event)
+	}
+	if s.state.unanswered {
+		s.emit(Observed{Observation: protocol.Observe(unknownOutcome())})
+	}
+}
+
+// Tell gives the model news from the host, which it reads with the next task.
+func (s *Session) Tell(text string) { s.emit(Told{Text: text}) }
+
+// Status is a session at a glance.
+type Status struct {
+	Plan  protocol.Plan
+	Usage protocol.Usage
+	// ContextTokens estimates the size of the next request.
+	ContextTokens, ContextWindow int
+}
+
+// Status returns the session's present state.
+func (s *Session) Status() Status {
+	return Status{Plan: slices.Clone(s.state.plan), Usage: s.state.usage, ContextTokens: s.contextTokens(), ContextWindow: s.window()}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"sayso/protocol"
 )
@@ -27,11 +28,13 @@ var schema = sync.OnceValue(protocol.Schema)
 // task holds what the loop counts while it works on one task.
 type task struct {
 	*Session
-	steps      int
-	usage      protocol.Usage
-	badReplies int
-	lastFault  error
-	reminded   bool
+	steps       int
+	began       time.Time
+	usageBefore protocol.Usage
+	stall       stall
+	badReplies  int
+	lastFault   error
+	reminded    bool
 	// engaged is set once the model has sent a plan or a command.
 	engaged bool
 	message string
@@ -43,23 +46,52 @@ type budgetError struct{ error }
 
 // mayContinue is checked before each model call.
 func (t *task) mayContinue(ctx context.Context) error {
-	switch limit := cmp.Or(t.MaxSteps, defaultMaxSteps); {
+	switch limit := cmp.Or(t.Budget.Steps, defaultMaxSteps); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case t.badReplies >= maxBadReplies:
 		return fmt.Errorf("the model sent %d invalid replies in a row; try a more capable model. The last fault: %w", t.badReplies, t.lastFault)
 	case t.steps >= limit:
 		return budgetError{fmt.Errorf("the budget of %d steps ran out; raise it with --max-steps", limit)}
+	case t.Budget.Tokens > 0 && t.usage().InputTokens+t.usage().OutputTokens >= t.Budget.Tokens:
+		return budgetError{fmt.Errorf("the budget of %d tokens ran out; raise it with --max-tokens", t.Budget.Tokens)}
+	case t.Budget.Time > 0 && time.Since(t.began) >= t.Budget.Time:
+		return budgetError{fmt.Errorf("the time budget of %s ran out; raise it with --max-time", t.Budget.Time)}
 	}
-	return nil
+	return t.stall.err
 }
 
+func (t *task) usage() protocol.Usage {
+	now, before := t.state.usage, t.usageBefore
+	return protocol.Usage{
+		InputTokens: now.InputTokens - before.InputTokens, CachedTokens: now.CachedTokens - before.CachedTokens,
+		OutputTokens: now.OutputTokens - before.OutputTokens,
+	}
+}
+
+// ask gets the next reply, from a history that has been made to fit.
 func (t *task) ask(ctx context.Context) (protocol.Reply, error) {
 	t.steps++
+	t.makeRoom(ctx)
+	reply, err := t.request(ctx)
+	for errors.Is(err, protocol.ErrContextOverflow) && t.recover(ctx) {
+		reply, err = t.request(ctx)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return reply, ctx.Err()
+	case errors.Is(err, protocol.ErrContextOverflow):
+		return reply, fmt.Errorf("the task does not fit even with the history compacted; shorten it, or use a model with a larger context: %w", err)
+	}
+	t.checkForCut(reply.Usage)
+	return reply, err
+}
+
+func (t *task) request(ctx context.Context) (protocol.Reply, error) {
 	t.emit(Asking{Step: t.steps})
 	var message protocol.MessageStream
 	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: schema()}
-	reply, err := t.Model.Reply(ctx, request, func(progress protocol.Progress) {
+	return t.Model.Reply(ctx, request, func(progress protocol.Progress) {
 		if progress.Notice != "" {
 			t.emit(Notice{Text: progress.Notice})
 		}
@@ -71,11 +103,6 @@ func (t *task) ask(ctx context.Context) (protocol.Reply, error) {
 			t.emit(TextDelta{Text: text})
 		}
 	})
-	if err != nil && ctx.Err() != nil {
-		err = ctx.Err()
-	}
-	t.usage = t.usage.Add(reply.Usage)
-	return reply, err
 }
 
 func (t *task) reject(reply protocol.Reply, fault error) {
@@ -118,13 +145,17 @@ func (t *task) remind() bool {
 		return false
 	}
 	t.reminded = true
-	t.emit(Reminded{Text: reminder})
+	t.emit(Notice{Text: "The plan has open steps; reminding the model."})
+	t.Tell(reminder)
 	return true
 }
 
 func (t *task) result(err error) Result {
 	plan := t.plan()
-	result := Result{Outcome: Done, Usage: t.usage, Steps: t.steps, SessionID: t.ID, Err: err}
+	result := Result{
+		Outcome: Done, Usage: t.state.usage, TaskUsage: t.usage(), Steps: t.steps,
+		ContextTokens: t.contextTokens(), ContextWindow: t.window(), SessionID: t.ID, Err: err,
+	}
 	if err == nil {
 		result.Message = t.message
 	} else {
@@ -133,6 +164,8 @@ func (t *task) result(err error) Result {
 	switch open := len(plan) - plan.Count(protocol.Completed); {
 	case errors.Is(err, context.Canceled):
 		result.Outcome, result.Reason = Interrupted, "interrupted"
+	case errors.Is(err, errKeepsAsking):
+		result.Outcome = Unfinished
 	case errors.As(err, new(budgetError)):
 		result.Outcome = OverBudget
 	case err != nil:

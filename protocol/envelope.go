@@ -102,6 +102,18 @@ func (c Command) WithDefaults(timeout time.Duration) Command {
 	return c
 }
 
+// Describe returns the command as a human would read it.
+func (c Command) Describe() string {
+	if c.Cwd != "" && c.Cwd != "." {
+		return "# in " + c.Cwd + "\n" + c.Run
+	}
+	return c.Run
+}
+
+// Waits reports whether the command's purpose is to wait for something, so that
+// sending it again and again is no sign of a model that is stuck.
+func (c Command) Waits() bool { return strings.HasPrefix(strings.TrimSpace(c.Run), "sleep ") }
+
 // Filter compiles FilterRegex, ignoring case. It returns nil for no filter.
 func (c Command) Filter() (*regexp.Regexp, error) {
 	if c.FilterRegex == "" {

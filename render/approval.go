@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fatih/color"
 	"github.com/rivo/uniseg"
@@ -20,6 +21,7 @@ import (
 func (c *Console) Approve(ctx context.Context, command protocol.Command, why loop.Decision) (loop.Answer, error) {
 	defer c.takeKeyboard()()
 	showCommand(c.prompts, command)
+	c.ringIfAway()
 	if c.prompts == c.screen {
 		c.view.shown = &command
 	}
@@ -55,6 +57,33 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 			}
 		default:
 			c.prompts.line("  ", "That is not one of the choices, and nothing ran.", color.FgYellow)
+		}
+	}
+}
+
+// ringIfAway calls back a human who has had time to turn to something else.
+func (c *Console) ringIfAway() {
+	const attentionSpan = 5 * time.Second
+	if time.Since(c.attended) >= attentionSpan {
+		_, _ = io.WriteString(c.prompts.out, "\a")
+	}
+}
+
+// Pick asks for one of some words, or its first letter. Enter picks the first, and
+// Ctrl-D the last. Call it only if CanAsk.
+func (c *Console) Pick(ctx context.Context, question string, words ...string) (string, error) {
+	defer c.takeKeyboard()()
+	c.prompts.line("  ", question, color.FgYellow)
+	c.ringIfAway()
+	for {
+		line, err := c.readAnswer(ctx, "  "+words[0]+" (Enter), "+strings.Join(words[1:], " or ")+"? ")
+		if errors.Is(err, errCtrlD) {
+			return words[len(words)-1], nil
+		} else if err != nil {
+			return "", err
+		}
+		if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, strings.ToLower(line)) }); i >= 0 {
+			return words[i], nil
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/fatih/color"
-	"github.com/reeflective/readline"
 	"golang.org/x/sys/unix"
 )
 
@@ -29,7 +28,9 @@ type Console struct {
 	prompts *screen
 	// keyboard is nil when the input is not a terminal.
 	keyboard *keyboard
-	history  readline.History
+	input    Input
+	// attended is when the human last answered a prompt.
+	attended time.Time
 
 	// mu guards the view and all that the status is made from.
 	mu   sync.Mutex
@@ -40,7 +41,7 @@ type Console struct {
 
 // New returns a Console that draws on out. It prompts only if in is a terminal.
 func New(in *os.File, out io.Writer) *Console {
-	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in), history: readline.NewInMemoryHistory()}
+	c := &Console{screen: newScreen(out), keyboard: newKeyboard(in), attended: time.Now()}
 	c.prompts = c.screen
 	if c.keyboard != nil && c.screen.file == nil {
 		if c.prompts = newScreen(writable(in)); c.prompts.file == nil {
@@ -62,6 +63,13 @@ func writable(in *os.File) io.Writer {
 	return io.Discard
 }
 
+// Clear wipes the screen.
+func (c *Console) Clear() {
+	if c.screen.capable {
+		c.screen.write("\x1b[H\x1b[2J\n")
+	}
+}
+
 // Close leaves the terminal as New found it.
 func (c *Console) Close() {
 	c.screen.status("")
@@ -79,6 +87,16 @@ func (c *Console) Info(text string) { c.screen.line("", text, color.Faint) }
 
 // Print prints ordinary text.
 func (c *Console) Print(text string) { c.screen.line("", text) }
+
+// Item prints a name and, in a column beside it, its text.
+func (c *Console) Item(name, text string) {
+	if c.screen.width() < 60 {
+		c.screen.line("", name)
+		c.screen.line("  ", text)
+		return
+	}
+	c.screen.line(fmt.Sprintf("%-16s ", name), text)
+}
 
 // Quote prints text such as a file or a diff, set off so that it cannot pass for sayso's own.
 func (c *Console) Quote(text string) { c.prompts.quote(text) }
@@ -145,7 +163,7 @@ func (c *Console) takeKeyboard() (release func()) {
 	return func() {
 		c.keyboard.resume()
 		c.mu.Lock()
-		c.prompting = false
+		c.prompting, c.attended = false, time.Now()
 		c.mu.Unlock()
 	}
 }

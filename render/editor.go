@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/fatih/color"
 	"github.com/reeflective/readline"
@@ -15,6 +16,7 @@ const (
 	taskPrompt = "› "
 	// insertDraft is bound to a key that no keyboard sends.
 	insertDraft = "\x1b[999~"
+	altEnter    = "\x1b\r"
 	pasteOff    = "\x1b[?2004l"
 )
 
@@ -35,8 +37,42 @@ func (c *Console) ReadTask(ctx context.Context) (string, error) {
 			c.Info("To leave, type exit or press Ctrl-D.")
 		case errors.Is(err, io.EOF) || IsQuit(text):
 			return "", ErrQuit
-		case err != nil || text != "":
-			return text, err
+		case err != nil:
+			return "", err
+		case text != "":
+			c.input.remember(text)
+			return text, nil
+		}
+	}
+}
+
+// ReadBlock reads lines up to one that holds only a dot, or Ctrl-D. It serves
+// terminals that do not mark a paste. Call it only if CanAsk.
+func (c *Console) ReadBlock(ctx context.Context) (string, error) {
+	defer c.takeKeyboard()()
+	c.keyboard.quiet()
+	c.Info("Paste or type. End with a line that holds only a dot, or with Ctrl-D.")
+	defer c.prompts.endLine()
+	var line lineBuffer
+	for block, echoed := "", ""; ; {
+		keys, err := c.keyboard.read(ctx)
+		if err != nil {
+			return "", err
+		}
+		for key := noKey; len(keys) > 0; {
+			key, keys = line.feed(keys)
+			echoed = c.echo(echoed, Visible(strings.ToValidUTF8(string(line.text), "")))
+			switch {
+			case key == keyEscape:
+				return "", context.Canceled
+			case key == keyEOF:
+				return strings.TrimSpace(block + line.take()), nil
+			case key == keyEnter && string(line.text) == ".":
+				return strings.TrimSpace(block), nil
+			case key == keyEnter:
+				block, echoed = block+line.take()+"\n", ""
+				c.prompts.write("\n")
+			}
 		}
 	}
 }
@@ -63,11 +99,25 @@ func (c *Console) edit(ctx context.Context, prompt, draft string) (string, error
 	}
 	// An editor that is used again starts by erasing as many rows as its last text had.
 	editor := newEditor()
+	var folded pastes
 	if prompt == taskPrompt {
-		editor.History.Add("tasks", c.history)
+		c.input.fit(editor)
+		editor.PasteTransformer, draft = folded.fold, folded.fold(draft)
 	}
 	editor.Prompt.Primary(func() string { return c.prompts.paint(prompt, color.FgBlue, color.Bold) })
-	editor.Keymap.Register(map[string]func(){"insert-draft": func() { editor.Cursor().InsertAt([]rune(draft)...) }})
+	editor.Keymap.Register(map[string]func(){
+		"insert-draft": func() { editor.Cursor().InsertAt([]rune(draft)...) },
+		"suspend":      func() { _ = syscall.Kill(os.Getpid(), syscall.SIGTSTP) },
+		// The library's own moves the cursor by cells, and so skips a character after a wide one.
+		"self-insert": func() {
+			editor.History.SkipSave()
+			if keys := editor.Keys.Caller(); string(keys) == altEnter {
+				editor.Cursor().InsertAt('\n')
+			} else if len(keys) > 0 && keys[0] != escape {
+				editor.Cursor().InsertAt(keys...)
+			}
+		},
+	})
 	editor.Keys.Feed(true, []rune(insertDraft)...)
 
 	// The editor can only draw on standard output.
@@ -86,7 +136,12 @@ func (c *Console) edit(ctx context.Context, prompt, draft string) (string, error
 	select {
 	case r := <-done:
 		os.Stdout, c.prompts.blankAbove = stdout, false
-		return r.line, r.err
+		var unread []byte
+		for key, empty := editor.Keys.Pop(); !empty; key, empty = editor.Keys.Pop() {
+			unread = append(unread, key)
+		}
+		c.keyboard.typeAhead(unread)
+		return folded.unfold(r.line), r.err
 	case <-ctx.Done():
 		// Only a signal from outside gets here, and the editor cannot be stopped.
 		c.prompts.write(pasteOff + "\r\n")
@@ -123,6 +178,7 @@ func newEditor() *readline.Shell {
 	}
 	for _, keymap := range []string{"emacs", "vi-insert"} {
 		_ = editor.Config.Bind(keymap, insertDraft, "insert-draft", false)
+		_ = editor.Config.Bind(keymap, "\x1a", "suspend", false)
 	}
 	return editor
 }

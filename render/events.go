@@ -20,6 +20,8 @@ type view struct {
 	// shown is the command that a prompt has drawn already.
 	shown  *protocol.Command
 	output liveOutput
+	// quiet is the wish to see no activity, and hiding says that it applies to this command.
+	quiet, hiding bool
 }
 
 // Show draws an event. Off a terminal it leaves out the final message, which is
@@ -27,6 +29,9 @@ type view struct {
 func (c *Console) Show(event loop.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.hidden(event) {
+		return
+	}
 	switch event := event.(type) {
 	case loop.Asking:
 		c.endMessage()
@@ -48,14 +53,67 @@ func (c *Console) Show(event loop.Event) {
 	case loop.Decided:
 		c.showDecision(event)
 	case loop.Output:
-		c.view.output.add(c.screen, protocol.Chunk(event))
+		c.view.output.add(c.screen, protocol.Chunk(event), c.prompting)
 	case loop.Observed:
 		c.showObservation(event.Observation)
-	case loop.Reminded:
-		c.Info("The plan has open steps; reminding the model.")
+	case loop.Compacted:
+		if event.Freed > 0 {
+			c.Info("Compacted the conversation by about " + Tokens(event.Freed) + " tokens. The journal keeps all of it.")
+		}
 	case loop.Result:
 		c.showResult(event)
 	}
+}
+
+// Replay draws a stored event, with what Show leaves to the prompt, the live output and the caller.
+func (c *Console) Replay(event loop.Event) {
+	switch event := event.(type) {
+	case loop.TaskStarted:
+		c.screen.gap()
+		c.screen.line(taskPrompt, event.Text)
+	case loop.Observed:
+		if output := event.Report.Output; output != nil {
+			c.screen.quote(output.Stdout)
+			c.screen.quote(output.Stderr)
+		}
+	case loop.Replied:
+		c.Show(loop.Asking{})
+		if event.Envelope.Message != "" {
+			c.streamMessage(event.Envelope.Message)
+		}
+	}
+	c.Show(event)
+}
+
+// ShowActivity turns the display of unasked commands and their output on or off.
+func (c *Console) ShowActivity(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.view.quiet = !on
+}
+
+func (c *Console) hidden(event loop.Event) bool {
+	switch event := event.(type) {
+	case loop.Decided:
+		if c.view.hiding = c.view.quiet && event.Verdict == loop.Allow && !event.ByUser && c.view.shown == nil; c.view.hiding {
+			c.begin("running " + event.Command.Describe())
+		}
+		return c.view.hiding
+	case loop.Output, loop.Observed:
+		return c.view.hiding
+	}
+	return false
+}
+
+// Tokens writes a count of tokens briefly.
+func Tokens(count int) string {
+	switch {
+	case count >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(count)/1e6)
+	case count >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(count)/1e3)
+	}
+	return fmt.Sprint(count)
 }
 
 func (c *Console) begin(activity string) {
@@ -157,6 +215,9 @@ func (c *Console) showObservation(observation protocol.Observation) {
 	lead, style, ending := "  ✔ ", color.FgGreen, fmt.Sprintf("exit %d", output.ExitCode)
 	if output.ExitCode != 0 {
 		lead, style = "  ✘ ", color.FgRed
+	}
+	if output.ExitCode < 0 {
+		lead, style, ending = "  … ", color.FgYellow, "no exit code"
 	}
 	if observation.Metadata.Killed {
 		ending = "killed, " + ending

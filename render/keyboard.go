@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -189,8 +190,9 @@ func (k *keyboard) typeAhead(keys []byte) {
 				k.interrupt()
 			}
 		case keyEnter:
-			// An early answer to a prompt is not a message.
-			if line := k.typing.take(); !isYes(line) {
+			if len(bytes.TrimSpace(keys)) > 0 && !isYes(string(k.typing.text)) {
+				k.typing.text = append(k.typing.text, '\n') // more is right behind it: a paste
+			} else if line := k.typing.take(); !isYes(line) { // an early answer to a prompt is no message
 				k.queued = append(k.queued, line)
 			}
 		}

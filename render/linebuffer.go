@@ -24,12 +24,16 @@ const (
 // lineBuffer collects a line with the editing that a plain terminal offers.
 type lineBuffer struct {
 	text []byte
+	// pasting is set between the marks of a bracketed paste.
+	pasting bool
 }
 
 // feed takes keys up to the first one that is not text, and returns the rest.
 func (l *lineBuffer) feed(keys []byte) (key specialKey, rest []byte) {
 	for i := 0; i < len(keys); i++ {
 		switch b := keys[i]; {
+		case l.pasting && (b == '\r' || b == '\n'):
+			l.text = append(l.text, '\n')
 		case b == '\r' || b == '\n':
 			return keyEnter, keys[i+1:]
 		case b == ctrlD:
@@ -37,7 +41,9 @@ func (l *lineBuffer) feed(keys []byte) (key specialKey, rest []byte) {
 		case b == escape && (i+1 == len(keys) || keys[i+1] == escape):
 			return keyEscape, keys[i+1:]
 		case b == escape:
-			i += sequenceLength(keys[i:]) - 1
+			sequence := string(keys[i : i+sequenceLength(keys[i:])])
+			l.pasting = sequence == "\x1b[200~" || l.pasting && sequence != "\x1b[201~"
+			i += len(sequence) - 1
 		case b == rubout || b == '\b':
 			_, size := utf8.DecodeLastRune(l.text)
 			l.text = l.text[:len(l.text)-size]
@@ -66,6 +72,6 @@ func sequenceLength(keys []byte) int {
 
 func (l *lineBuffer) take() string {
 	text := strings.ToValidUTF8(string(l.text), "")
-	l.text = nil
+	*l = lineBuffer{}
 	return text
 }

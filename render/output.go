@@ -34,7 +34,8 @@ func (o *liveOutput) room() int {
 	return burstLines + int(time.Since(o.began).Seconds()*linesPerSecond) - o.shown
 }
 
-func (o *liveOutput) add(s *screen, chunk protocol.Chunk) {
+// add shows what there is room for, unless a prompt has the screen.
+func (o *liveOutput) add(s *screen, chunk protocol.Chunk, hold bool) {
 	if chunk.Skipped > 0 {
 		o.hidden, o.held = o.hidden+len(o.held)+chunk.Skipped, nil
 	}
@@ -42,7 +43,7 @@ func (o *liveOutput) add(s *screen, chunk protocol.Chunk) {
 		if o.held = append(o.held, strings.TrimSuffix(line, "\n")); len(o.held) > heldLines {
 			o.held, o.hidden = o.held[1:], o.hidden+1
 		}
-		if o.hidden == 0 {
+		if o.hidden == 0 && !hold {
 			o.catchUp(s)
 		}
 	}

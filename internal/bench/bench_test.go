@@ -26,23 +26,28 @@ func build(b *testing.B) string {
 
 // task runs one task and returns how long it took and sayso's peak memory. That
 // is read at the last request, because a child's rusage starts at its parent's.
-func task(b *testing.B, binary string, commands ...string) (took time.Duration, peakMiB float64) {
+func task(b *testing.B, binary string, window int, commands ...string) (took time.Duration, peakMiB float64) {
 	command := exec.Command(binary, "run", "--auto-approve", "--max-steps", strconv.Itoa(len(commands)+1), "task")
-	var turns []mockmodel.Turn
-	for _, run := range commands {
-		turns = append(turns, mockmodel.Say(protocoltest.Run(run)))
-	}
 	started := make(chan int, 1)
-	server := mockmodel.Start(append(turns, func(x *mockmodel.Exchange) {
+	server := mockmodel.Start(func(x *mockmodel.Exchange) {
+		if x.Request.Format == "" {
+			mockmodel.Say("Notes on the work so far.")(x)
+			return
+		} else if len(commands) > 0 {
+			next := commands[0]
+			commands = commands[1:]
+			mockmodel.Say(protocoltest.Run(next))(x)
+			return
+		}
 		status, _ := os.ReadFile("/proc/" + strconv.Itoa(<-started) + "/status")
 		if peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); peak != nil {
 			kiB, _ := strconv.ParseFloat(string(peak[1]), 64)
 			peakMiB = kiB / 1024
 		}
 		mockmodel.Say(protocoltest.Say("done"))(x)
-	})...)
+	})
 	command.Dir = b.TempDir()
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "OPENAI_API_KEY=dummy-key-1", "OPENAI_BASE_URL=" + server.URL}
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "OPENAI_API_KEY=dummy-key-1", "OPENAI_CONTEXT_WINDOW=" + strconv.Itoa(window), "OPENAI_BASE_URL=" + server.URL}
 	began := time.Now()
 	if err := command.Start(); err != nil {
 		b.Fatal(err)
@@ -68,10 +73,28 @@ func BenchmarkDrain(b *testing.B) {
 			b.Fatal(err)
 		}
 		plain += time.Since(began)
-		took, memory := task(b, binary, flood)
+		took, memory := task(b, binary, 256_000, flood)
 		ours, peak = ours+took, max(peak, memory)
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")
 	b.ReportMetric(float64(ours)/float64(plain), "x-plain-pipe")
 	b.ReportMetric(peak, "peak-MiB")
+}
+
+// BenchmarkSteps runs long tasks against an 8k window, where memory should stay flat.
+func BenchmarkSteps(b *testing.B) {
+	binary := build(b)
+	for _, steps := range []int{200, 2000} {
+		b.Run(strconv.Itoa(steps), func(b *testing.B) {
+			var commands []string
+			for i := range steps {
+				commands = append(commands, "echo "+strconv.Itoa(i))
+			}
+			for b.Loop() {
+				took, peak := task(b, binary, 8000, commands...)
+				b.ReportMetric(took.Seconds()*1000/float64(steps), "ms/step")
+				b.ReportMetric(peak, "peak-MiB")
+			}
+		})
+	}
 }

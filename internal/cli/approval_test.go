@@ -65,7 +65,7 @@ func TestAnEditedCommandIsShownAgainEvenWithStdoutRedirected(t *testing.T) {
 func TestKeysTypedEarlyNeverApproveAndBecomeTheDraft(t *testing.T) {
 	typed := make(chan struct{})
 	w := newWorld(t, func(x *mockmodel.Exchange) { <-typed; runs("touch m")(x) }, says("fine"))
-	term := w.terminal("task").await("thinking").press(enter + "yes try" + enter + "y" + enter).await("yes try")
+	term := w.terminal("task").await("thinking").press(enter + "y" + enter + "yes try" + enter).await("yes try")
 	close(typed)
 	term.answer(approval, "skip").await(ready, "yes try").press(" again" + enter).await("fine").leave()
 	if w.contains(w.told(), "yes try again"); w.exists("m") {

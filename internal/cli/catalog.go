@@ -140,7 +140,7 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 		return err
 	}
 	defer f.close()
-	f.options.Model = protocoltest.Script() // never asked
+	f.options.Model, f.options.NoJournal = protocoltest.Script(), true // the model is never asked
 	f.options.CommandTimeout = cmp.Or(f.options.CommandTimeout, time.Hour)
 	if _, err := f.enter(places(c)); err != nil {
 		return err
@@ -153,11 +153,11 @@ func (a *app) printOrExec(c *urfave.Context, run string) error {
 			}
 		}
 	}
-	if err := f.open(c.Context); err != nil {
+	if err := f.open(); err != nil {
 		return err
 	}
 	var observation protocol.Observation
-	f.work(c.Context, func(ctx context.Context) { observation, err = f.host.Exec(ctx, protocol.Command{Run: run}) })
+	f.work(func(ctx context.Context) { observation, err = f.host.Exec(ctx, protocol.Command{Run: run}, false) })
 	output := observation.Report.Output
 	if output == nil {
 		return cmp.Or(err, error(exitError{code: exitUnfinished}))

@@ -65,6 +65,7 @@ func (a *app) program() *urfave.App {
 			Name: "trust", Usage: "trust this workspace's allowlist and .env endpoint as they are now",
 			Flags: []urfave.Flag{toggle("revoke", "withdraw the trust"), cwdFlag()}, Action: exactly(0, a.trust),
 		},
+		a.sessionsCommand(),
 		a.templatesCommand(),
 		a.shortcutsCommand(),
 		{Name: "schema", Usage: "print the JSON Schema that a model's reply must follow", Action: exactly(0, a.schema)},

@@ -36,14 +36,14 @@ func (a *app) demo(c *urfave.Context) error {
 	if isTerminal(screen) {
 		model.Pace = 25 * time.Millisecond
 	}
-	f.options.Model = model
+	f.options.Model, f.options.NoJournal = model, true
 	f.options.Permissions.Mode = cmp.Or(f.options.Permissions.Mode, gate.Ask)
-	if err := cmp.Or(demo.Prepare(dir), f.open(c.Context)); err != nil {
+	if err := cmp.Or(demo.Prepare(dir), f.open()); err != nil {
 		return err
 	}
 	f.console.Info("This is a demo: the model is scripted, and the rest is real. It works in the temporary folder " + dir + ", which is removed afterwards.")
 	f.console.Print("\n› " + demo.Task)
-	result, err := f.runTask(c.Context, demo.Task)
+	result, err := f.runTask(demo.Task)
 	if result.Outcome == loop.Unfinished && !f.console.CanAsk() {
 		f.console.Warn("To approve each command, run the demo in a terminal. To let it run: sayso demo --auto-approve")
 	} else if result.Outcome == loop.Done {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,6 +40,12 @@ func taskFlags() []urfave.Flag {
 		text("model", "ask the model `ID`"),
 		text("effort", "reasoning effort: `LEVEL` is low, medium, high or another that the model knows"),
 		text("max-steps", "stop a task after `N` model calls (default: 200)"),
+		text("max-tokens", "stop a task once it has used `N` tokens, input and output"),
+		text("max-time", "stop a task after `TIME`, such as 10m"),
+		toggle("continue", "go on with this workspace's last session"),
+		text("resume", "go on with the session `ID`"),
+		toggle("no-journal", "store nothing"),
+		text("save", "write each task's plan and answer to `FILE`"),
 		jsonFlag(),
 		toggle("debug", "write a log of requests and events, with secrets masked"),
 	)
@@ -48,14 +55,14 @@ func taskFlags() []urfave.Flag {
 // does not have reads as unset.
 func hostOptions(c *urfave.Context) (options host.Options, err error) {
 	options.PassEnv, options.Debug = c.StringSlice("pass-env"), c.Bool("debug")
-	if options.MaxSteps, err = count(c, "max-steps"); err != nil {
-		return options, err
-	}
-	if options.CommandTimeout, err = duration(c, "command-timeout"); err != nil {
-		return options, err
-	}
-	options.Permissions, err = permissions(c)
-	return options, err
+	options.NoJournal = c.Bool("no-journal")
+	var faults [5]error
+	options.Budget.Steps, faults[0] = count(c, "max-steps")
+	options.Budget.Tokens, faults[1] = count(c, "max-tokens")
+	options.Budget.Time, faults[2] = duration(c, "max-time")
+	options.CommandTimeout, faults[3] = duration(c, "command-timeout")
+	options.Permissions, faults[4] = permissions(c)
+	return options, cmp.Or(faults[:]...)
 }
 
 // places returns the home and the workspace.

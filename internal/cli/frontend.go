@@ -16,6 +16,7 @@ import (
 	"sayso/internal/host"
 	"sayso/loop"
 	"sayso/loop/gate"
+	"sayso/protocol"
 	"sayso/protocol/provider"
 	"sayso/render"
 )
@@ -23,11 +24,18 @@ import (
 // frontEnd is a session together with the console that shows it.
 type frontEnd struct {
 	*app
+	// ctx ends when the program is told to.
+	ctx     context.Context
 	console *render.Console
 	screen  *os.File
+	// options is for opening the host; after that, the host knows better.
 	options host.Options
 	host    *host.Host
 	json    bool
+	// saveTo is the file that gets each task's plan and answer.
+	saveTo, saved string
+	// badCatalog is the fault of a template or shortcut file, when they were last read.
+	badCatalog error
 	// stop ends the present work, and writeErr says why, when stdout fails.
 	stop     func()
 	writeErr error
@@ -36,22 +44,30 @@ type frontEnd struct {
 // newFrontEnd reads the flags and prepares a console that draws on screen.
 func (a *app) newFrontEnd(c *urfave.Context, screen *os.File) (*frontEnd, error) {
 	options, err := hostOptions(c)
-	if err != nil {
+	if err := cmp.Or(err, checkSaveTo(c.String("save"))); err != nil {
 		return nil, err
 	}
-	f := &frontEnd{app: a, console: render.New(a.stdin, screen), screen: screen, options: options, json: c.Bool("json"), stop: func() {}}
-	f.options.Emit = f.emit
+	f := &frontEnd{
+		app: a, ctx: c.Context, console: render.New(a.stdin, screen), screen: screen, options: options,
+		json: c.Bool("json"), saveTo: c.String("save"), stop: func() {},
+	}
+	f.options.User, f.options.Emit = f.console, f.emit
 	if f.console.CanAsk() {
 		f.options.Approver, f.options.Terminal = f.console, f.console
 	}
 	return f, nil
 }
 
-// connect opens the session with the configured model.
+// interruptible returns a context that Ctrl-C ends.
+func (f *frontEnd) interruptible() (context.Context, func()) {
+	return signal.NotifyContext(f.ctx, os.Interrupt)
+}
+
+// connect opens a new or resumed session with the configured model.
 func (f *frontEnd) connect(c *urfave.Context) error {
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
+	ctx, stop := f.interruptible()
 	defer stop()
-	w, err := f.enter(places(c))
+	w, err := f.enter(f.findSession(c))
 	if err != nil {
 		return err
 	}
@@ -66,13 +82,13 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 	if err != nil {
 		return usage(err)
 	}
-	f.console.Info(describeModel(f.options.Settings.Provider) + " · in " + w.Dir)
-	if p := f.options.Permissions; f.screen == f.stdout && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
+	f.console.Info("sayso · " + describeModel(f.options.Settings.Provider) + " · in " + w.Dir)
+	if p := f.options.Permissions; f.screen == f.stdout && !f.options.NoJournal && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
 		if err := w.Welcome(ctx); err != nil {
 			return err
 		}
 	}
-	return f.open(ctx)
+	return f.open()
 }
 
 // enter makes dir the workspace, unless finding it has failed.
@@ -83,29 +99,62 @@ func (f *frontEnd) enter(home config.Home, dir string, err error) (*host.Workspa
 	return f.options.Workspace, usage(err)
 }
 
-func (f *frontEnd) open(ctx context.Context) (err error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+// open opens a session from the options, in place of the present one if there is one.
+func (f *frontEnd) open() error {
+	ctx, stop := f.interruptible()
 	defer stop()
-	f.host, err = host.Open(ctx, f.options)
-	return usage(err)
+	next, err := host.Open(ctx, f.options)
+	if err != nil {
+		return usage(err)
+	}
+	f.closeSession()
+	if f.host = next; f.options.Resume != nil {
+		f.console.Info("Resumed the session " + next.ID() + ".")
+		if plan := next.Status().Plan; len(plan) > 0 {
+			f.console.Show(loop.PlanChanged{Plan: plan})
+		}
+	}
+	return nil
+}
+
+func (f *frontEnd) closeSession() {
+	if f.host == nil {
+		return
+	}
+	ctx, stop := f.interruptible()
+	defer stop()
+	f.host.OfferToKeepJobs(ctx)
+	if f.host.Close(); f.host.Saved() {
+		f.console.Info("To go on with this session: sayso --resume " + f.host.ID())
+	}
 }
 
 func (f *frontEnd) close() {
-	if f.host != nil {
-		f.host.Close()
-	}
+	f.closeSession()
 	f.console.Close()
 }
 
 func describeModel(settings provider.Config) string {
-	text := "sayso · " + settings.Model
+	text := settings.Model
 	if address, err := url.Parse(settings.BaseURL); err == nil && settings.BaseURL != provider.DefaultBaseURL {
 		text += " at " + address.Host
+	}
+	if settings.Effort != "" {
+		text += " · effort " + settings.Effort
 	}
 	if settings.APIKey == "" {
 		return text + " · no key"
 	}
 	return text + " · " + settings.KeySource
+}
+
+func (f *frontEnd) describeUsage(usage protocol.Usage, used, window int) string {
+	text := fmt.Sprintf("%s tokens in (%s cached), %s out · context %d%% of %s",
+		render.Tokens(usage.InputTokens), render.Tokens(usage.CachedTokens), render.Tokens(usage.OutputTokens), 100*used/max(window, 1), render.Tokens(window))
+	if prices := f.host.Options().Settings.Prices; prices != nil {
+		text += fmt.Sprintf(" · $%.4f", prices.Cost(usage))
+	}
+	return text
 }
 
 func (f *frontEnd) emit(event loop.Event) {
@@ -122,19 +171,23 @@ func (f *frontEnd) emit(event loop.Event) {
 }
 
 // work runs something that Ctrl-C and Esc interrupt.
-func (f *frontEnd) work(ctx context.Context, do func(context.Context)) {
-	ctx, f.stop = signal.NotifyContext(ctx, os.Interrupt)
-	defer f.stop()
+func (f *frontEnd) work(do func(context.Context)) {
+	ctx, stop := f.interruptible()
+	defer stop()
+	f.stop = stop
 	f.console.Work(ctx, do)
 }
 
 // runTask does one task and prints its answer, unless the screen has shown it.
-func (f *frontEnd) runTask(ctx context.Context, task string) (result loop.Result, err error) {
-	f.work(ctx, func(ctx context.Context) { result = f.host.Run(ctx, task) })
+func (f *frontEnd) runTask(task string) (result loop.Result, err error) {
+	f.work(func(ctx context.Context) { result = f.host.Work(ctx, task) })
 	if shown := isTerminal(f.screen) && isTerminal(f.stdout); !f.json && !shown && result.Message != "" {
 		_, f.writeErr = fmt.Fprintln(f.stdout, render.Visible(result.Message))
 	}
-	return result, f.writeErr
+	if !f.json && result.TaskUsage != (protocol.Usage{}) {
+		f.console.Info("\n" + f.describeUsage(result.TaskUsage, result.ContextTokens, result.ContextWindow))
+	}
+	return result, cmp.Or(f.writeErr, f.save(task, result))
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

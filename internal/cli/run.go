@@ -3,12 +3,9 @@ package cli
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +34,7 @@ func (a *app) runOnce(c *urfave.Context) error {
 		}
 		return err
 	}
-	result, err := f.runTask(c.Context, task)
+	result, err := f.runTask(task)
 	return cmp.Or(err, exitFor(result))
 }
 
@@ -46,6 +43,9 @@ func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
 	words := slices.DeleteFunc(c.Args().Slice(), func(word string) bool { return word == "-" })
 	task, dash := strings.TrimSpace(strings.Join(words, " ")), len(words) < c.NArg()
 	noTask := usagef(`there is no task; give one, as in: sayso run "list the largest files here"`)
+	if task == "" && !dash && (c.Bool("continue") || c.IsSet("resume")) {
+		task = "Go on from where you stopped."
+	}
 	if task == "" && !dash && f.console.CanAsk() {
 		return "", noTask
 	}
@@ -53,7 +53,7 @@ func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
 		return "", err
 	}
 	if dash || !f.console.CanAsk() {
-		input, err := f.readInput(c.Context, dash || task == "")
+		input, err := f.readInput(dash || task == "")
 		switch {
 		case err != nil:
 			return "", err
@@ -71,8 +71,8 @@ func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
 
 // readInput reads stdin to its end. Unless patient, it gives up on a pipe that
 // has said nothing in time.
-func (f *frontEnd) readInput(ctx context.Context, patient bool) ([]byte, error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+func (f *frontEnd) readInput(patient bool) ([]byte, error) {
+	ctx, stop := f.interruptible()
 	defer stop()
 	var input bytes.Buffer
 	begun, done := make(chan struct{}), make(chan error, 1)

@@ -18,10 +18,12 @@ import (
 	"unicode"
 
 	"sayso/internal/userfile"
+	"sayso/protocol"
 	"sayso/protocol/provider"
 )
 
-const defaultContextWindow = 256_000
+// Efforts are the reasoning efforts that some model knows.
+var Efforts = [...]string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // ErrNoModel means that there is neither a key nor a local server to talk to.
 var ErrNoModel = errors.New("no model is configured")
@@ -35,10 +37,22 @@ type Flags struct {
 
 // Settings are checked and ready for use.
 type Settings struct {
-	Provider      provider.Config
+	Provider provider.Config
+	// ContextWindow is zero if the user has not set it.
 	ContextWindow int
+	// Prices is nil if they are not known.
+	Prices *Prices
 	// EndpointFromDotEnv is set when the workspace, not the user, chose another endpoint than the default.
 	EndpointFromDotEnv bool
+}
+
+// Prices are in dollars for a million tokens.
+type Prices struct{ Input, Cached, Output float64 }
+
+// Cost returns what some usage costs, in dollars.
+func (p Prices) Cost(usage protocol.Usage) float64 {
+	fresh := usage.InputTokens - usage.CachedTokens
+	return (float64(fresh)*p.Input + float64(usage.CachedTokens)*p.Cached + float64(usage.OutputTokens)*p.Output) / 1e6
 }
 
 // DotEnv is a workspace's .env file.
@@ -66,13 +80,14 @@ func Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 	}
 	settings := Settings{
 		EndpointFromDotEnv: baseURL.source == fromDotEnv && strings.TrimSuffix(baseURL.value, "/") != provider.DefaultBaseURL,
-		ContextWindow:      cmp.Or(r.number("OPENAI_CONTEXT_WINDOW", 1), defaultContextWindow),
+		ContextWindow:      r.number("OPENAI_CONTEXT_WINDOW", 1),
+		Prices:             r.prices("SAYSO_PRICES"),
 		Provider: provider.Config{
 			Model:             cmp.Or(flags.Model, r.find("OPENAI_MODEL").value, provider.DefaultModel),
 			BaseURL:           cmp.Or(baseURL.value, provider.DefaultBaseURL),
 			APIKey:            key.value,
 			KeySource:         key.String(),
-			Effort:            r.oneOf(r.overridden("--effort", flags.Effort, "OPENAI_REASONING_EFFORT"), "none", "minimal", "low", "medium", "high", "xhigh", "max"),
+			Effort:            r.oneOf(r.overridden("--effort", flags.Effort, "OPENAI_REASONING_EFFORT"), Efforts[:]...),
 			API:               provider.API(r.oneOf(r.find("SAYSO_API"), string(provider.Responses), string(provider.Chat))),
 			JSONMode:          provider.JSONMode(r.oneOf(r.find("SAYSO_JSON_MODE"), string(provider.Schema), string(provider.Object), string(provider.Prompt))),
 			MaxOutputTokens:   r.number("SAYSO_MAX_OUTPUT_TOKENS", 1),
@@ -161,4 +176,15 @@ func (r *reader) oneOf(s setting, choices ...string) string {
 		r.fail(s, "must be one of: "+strings.Join(choices, ", "))
 	}
 	return value
+}
+
+func (r *reader) prices(name string) *Prices {
+	s, p := r.find(name), new(Prices)
+	if s.value == "" {
+		return nil
+	}
+	if _, err := fmt.Sscanln(strings.ReplaceAll(s.value, ",", " "), &p.Input, &p.Cached, &p.Output); err != nil || min(p.Input, p.Cached, p.Output) < 0 {
+		r.fail(s, "must be three prices in dollars per million tokens, for input, cached input and output, as in 1.25,0.125,10")
+	}
+	return p
 }

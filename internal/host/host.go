@@ -1,24 +1,23 @@
-// Package host assembles a session from its parts: model, gate, runner and
-// secrets. Every front end opens one. It knows nothing of flags or terminals.
+// Package host assembles a session from its parts: model, gate, runner, secrets
+// and journal. Every front end opens one. It knows nothing of flags or terminals.
 package host
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io"
-	"os"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"sayso/exec"
 	"sayso/internal/config"
+	"sayso/internal/journal"
 	"sayso/internal/secrets"
 	"sayso/internal/supervisor"
 	"sayso/loop"
+	"sayso/loop/gate"
 	"sayso/protocol"
-	"sayso/protocol/provider"
 )
 
 // Options says what kind of session to open.
@@ -27,14 +26,19 @@ type Options struct {
 	Settings  config.Settings
 	// Model, if set, is used in place of the provider in Settings.
 	Model loop.Model
+	// Resume, if set, is the journal to go on with. The Host takes it over.
+	Resume *journal.Reader
+	// NoJournal stores nothing.
+	NoJournal bool
 
 	Permissions Permissions
 	// PassEnv names withheld variables that commands get all the same.
 	PassEnv        []string
-	MaxSteps       int
+	Budget         loop.Budget
 	CommandTimeout time.Duration
 	Debug          bool
 
+	User User
 	// Approver and Terminal are nil when no human is present.
 	Approver loop.Approver
 	Terminal exec.Terminal
@@ -47,85 +51,156 @@ type Options struct {
 type Host struct {
 	options  Options
 	session  *loop.Session
+	gate     *gate.Gate
 	runner   *exec.Runner
 	launcher supervisor.Launcher
-	masker   secrets.Masker
 	debug    *debugLog
+	window   window
+
+	masker secrets.Masker
+	// learning is the search of the workspace for secrets to mask.
+	learning sync.WaitGroup
+
+	journal *journal.Writer
+	unsaved bool
+	// working is the context of the work under way, and stop ends it with a cause.
+	working context.Context
+	stop    context.CancelCauseFunc
 }
 
-// Open assembles a session. It starts no process and sends no request.
-func Open(ctx context.Context, options Options) (*Host, error) {
-	h, w := &Host{options: options}, options.Workspace
-	h.masker.AddEnvironment(os.Environ())
-	h.masker.Add("OPENAI_API_KEY", options.Settings.Provider.APIKey)
-	for name, value := range w.DotEnv.Values {
-		h.masker.Add(name, value)
-	}
-	id := newID()
-	h.runner = &exec.Runner{
-		Dir: w.Dir, Env: h.environment(), Launcher: &h.launcher,
-		Terminal: options.Terminal, OutputDir: w.Home.Path("sessions", id), Mask: h.masker.Mask, Tee: options.Tee,
-	}
-	judge, err := w.Gate(ctx, options.Permissions, h.runner.OutputDir)
-	if err != nil {
-		return nil, err
-	}
+// Open assembles a session. It starts no process and asks the model nothing.
+func Open(ctx context.Context, options Options) (_ *Host, err error) {
+	h := &Host{options: options, working: ctx, stop: func(error) {}}
 	h.session = &loop.Session{
-		ID: id, System: protocol.SystemPrompt(w.Dir, time.Now()),
-		Model: options.Model, Gate: judge, Runner: h.runner, Approver: options.Approver,
-		Emit: h.emit, MaxSteps: options.MaxSteps, CommandTimeout: options.CommandTimeout,
+		ID: journal.NewID(), Runner: h, Approver: options.Approver, Emit: h.emit,
+		Budget: options.Budget, CommandTimeout: options.CommandTimeout, ContextWindow: h.contextWindow,
+	}
+	if options.Resume != nil {
+		h.session.ID = options.Resume.ID
+	}
+	h.runner = &exec.Runner{
+		Launcher: &h.launcher, Terminal: options.Terminal, Mask: h.masker.Mask, Tee: options.Tee,
+		OutputLimit: h.outputLimit, Overdue: h.overdue,
+	}
+	if !options.NoJournal {
+		h.runner.OutputDir = Sessions(options.Workspace.Home).Folder(h.ID())
 	}
 	if options.Debug {
-		if h.debug, err = openDebugLog(w.Home.Path("debug", id+".log"), &h.masker); err != nil {
+		if h.debug, err = openDebugLog(options.Workspace.Home.Path("debug", h.ID()+".log"), &h.masker); err != nil {
 			return nil, fmt.Errorf("cannot write the debug log: %w", err)
 		}
-		options.Settings.Provider.Log = h.debug.logger
-		options.Emit(loop.Notice{Text: "Writing a debug log to " + h.debug.file.Name()})
+		options.User.Warn("Writing a debug log to " + h.debug.file.Name())
 	}
-	if options.Model == nil {
-		h.session.Model, err = provider.New(options.Settings.Provider)
+	if err := cmp.Or(h.enter(ctx, options.Workspace), h.useModel(options.Settings)); err != nil {
+		return nil, err
 	}
-	return h, err
+	h.openJournal()
+	return h, nil
 }
 
-// environment is what commands inherit. A .env value is in it only if it is asked for.
-func (h *Host) environment() []string {
-	env := secrets.Withhold(os.Environ(), h.options.PassEnv)
-	for _, name := range h.options.PassEnv {
-		if value, inFile := h.options.Workspace.DotEnv.Values[name]; os.Getenv(name) != "" {
-			continue
-		} else if inFile {
-			env = append(slices.DeleteFunc(env, func(entry string) bool { return entry == name+"=" }), name+"="+value)
-		} else {
-			h.options.Workspace.user.Warn("--pass-env " + name + ": neither the environment nor .env sets it.")
-		}
+// enter points the session at a workspace, with its rules as they are now and no grants.
+func (h *Host) enter(ctx context.Context, w *Workspace) error {
+	judge, err := w.Gate(ctx, h.options.Permissions, h.readDirs()...)
+	if err != nil {
+		return err
 	}
-	return env
+	h.options.Workspace, h.gate, h.session.Gate = w, judge, judge
+	h.runner.Dir, h.runner.Env = w.Dir, h.environment()
+	h.session.System = protocol.SystemPrompt(w.Dir, time.Now())
+	h.learnSecrets(w)
+	return nil
 }
 
-// newID sorts by time and is short enough to type.
-func newID() string {
-	return time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+func (h *Host) readDirs() (dirs []string) {
+	if h.runner.OutputDir != "" {
+		dirs = append(dirs, h.runner.OutputDir)
+	}
+	return dirs
+}
+
+// Move makes another folder the workspace. The model's settings stay.
+func (h *Host) Move(ctx context.Context, dir string) error {
+	w, err := OpenWorkspace(h.Workspace().Home, dir, h.options.User)
+	if err == nil {
+		err = h.enter(ctx, w)
+	}
+	if err == nil {
+		h.describe()
+		h.session.Tell("The user has moved to another workspace: " + dir)
+	}
+	return err
+}
+
+// SetMode changes the mode for the rest of the session.
+func (h *Host) SetMode(mode gate.Mode) error {
+	err := h.gate.SetMode(mode)
+	if err == nil {
+		h.options.Permissions.Mode = mode
+	}
+	return err
+}
+
+// ID names the session.
+func (h *Host) ID() string { return h.session.ID }
+
+// Workspace is where the session works now.
+func (h *Host) Workspace() *Workspace { return h.options.Workspace }
+
+// Options returns what the session was opened with, as changed since.
+func (h *Host) Options() Options { return h.options }
+
+// Mode is the mode in force.
+func (h *Host) Mode() gate.Mode { return h.gate.Mode() }
+
+// Status is the session at a glance.
+func (h *Host) Status() loop.Status { return h.session.Status() }
+
+// Mask hides the secrets that the session knows.
+func (h *Host) Mask(text string) string {
+	h.secretsKnown()
+	return h.masker.MaskString(text)
 }
 
 func (h *Host) emit(event loop.Event) {
 	h.debug.event(event)
+	h.record(event)
 	h.options.Emit(event)
 }
 
-// Run works on a task.
-func (h *Host) Run(ctx context.Context, task string) loop.Result {
-	return h.session.Run(ctx, h.masker.MaskString(task))
+// begin starts a piece of work that the host itself may have to stop.
+func (h *Host) begin(ctx context.Context) (end func()) {
+	h.working, h.stop = context.WithCancelCause(ctx)
+	return func() { h.stop(nil) }
 }
 
-// Exec takes one command through the gate, with no model.
-func (h *Host) Exec(ctx context.Context, command protocol.Command) (protocol.Observation, error) {
-	return h.session.Exec(ctx, command)
+// Work works on a task.
+func (h *Host) Work(ctx context.Context, task string) loop.Result {
+	defer h.begin(ctx)()
+	result := h.session.Run(h.working, h.masker.MaskString(task))
+	if cause := context.Cause(h.working); result.Err != nil && cause != nil {
+		result.Err = cause
+	}
+	return result
 }
 
-// Close ends every process that the session started.
+// Exec runs a command of the user's, with no model. One that they typed skips the gate.
+func (h *Host) Exec(ctx context.Context, command protocol.Command, typed bool) (protocol.Observation, error) {
+	defer h.begin(ctx)()
+	return h.session.Exec(h.working, command, typed)
+}
+
+// Compact shortens the conversation now, and reports whether it could.
+func (h *Host) Compact(ctx context.Context) bool {
+	defer h.begin(ctx)()
+	return h.session.Compact(h.working)
+}
+
+// Close ends every process that the session started, but for jobs that were kept.
 func (h *Host) Close() {
 	h.runner.Close()
 	h.launcher.Close()
+	if h.journal != nil {
+		h.journal.Close()
+	}
 	h.debug.close()
 }

@@ -14,13 +14,14 @@ import (
 	"sayso/internal/userfile"
 )
 
-// User is the human at a front end, as far as setting up a session needs one.
+// User is the human at a front end, for all but the approval of commands.
 type User interface {
 	Warn(text string)
-	// CanAsk reports whether Quote and Confirm may be called.
+	// CanAsk reports whether the other methods may be called.
 	CanAsk() bool
 	Quote(text string)
 	Confirm(ctx context.Context, question string, usual bool) (bool, error)
+	Pick(ctx context.Context, question string, words ...string) (string, error)
 }
 
 // Workspace is a folder to work in. Its files count only as far as the user

@@ -91,6 +91,10 @@ func (s *Server) Requests() []Request {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		http.NotFound(w, r) // such as a question about the context size
+		return
+	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return

@@ -5,21 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sayso/internal/secrets"
 )
 
 var (
-	secretNames = [...]string{
-		".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".flaskenv",
-		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
-		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.secret", "*.secrets",
-		".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg",
-		"credentials", "credentials.json", "credentials.y*ml", "credentials.toml", "credentials.txt", "credentials.ini", "credentials.csv",
-		"*[._-]credentials.json", ".credentials*", "secret*.json", "secret*.y*ml", "secret*.toml", "secret*.txt", ".secrets",
-		"client_secret*.json", "service[-_]account*.json", "kubeconfig", "*.kubeconfig", "*.tfstate", "*.tfstate.backup", "*.tfvars",
-	}
-	publicEndings = [...]string{".example", ".sample", ".template", ".dist", ".pub"}
-	secretFolders = [...]string{"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.config/gcloud/", "/.config/gh/", "/.docker/config.json/", "/.password-store/"}
-
 	systemFolders = [...]string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/var/log", "/sys", "/run/systemd/resolve"}
 	systemSecrets = [...]string{
 		"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/sudoers", "/etc/security/opasswd", "/etc/ssh/ssh_host", "/etc/ssl/private",
@@ -38,23 +28,12 @@ var (
 // IsSink reports whether writing to a path changes no file.
 func IsSink(path string) bool { return slices.Contains(sinks[:], path) }
 
-// IsSecret reports whether a path's name marks it as holding keys or credentials.
-func IsSecret(file string) bool {
-	file = strings.ToLower(file) // macOS ignores case
-	name := path.Base(file)
-	if slices.ContainsFunc(publicEndings[:], func(ending string) bool { return strings.HasSuffix(name, ending) }) {
-		return false
-	}
-	return slices.ContainsFunc(secretNames[:], func(pattern string) bool { return matches(pattern, name) }) ||
-		slices.ContainsFunc(secretFolders[:], func(folder string) bool { return strings.Contains("/"+file+"/", folder) })
-}
-
 // picksSecrets reports whether a file pattern aims at secrets, and not at files at large.
 func picksSecrets(pattern string) bool {
 	name := strings.ToLower(path.Base(pattern))
 	aims := func(secret string) bool { return matches(name, secret) }
 	choices := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("{,}", r) })
-	return IsSecret(pattern) || len(choices) > 1 && slices.ContainsFunc(choices, func(c string) bool { return IsSecret(c) || IsSecret("a."+c) }) ||
+	return secrets.IsFile(pattern) || len(choices) > 1 && slices.ContainsFunc(choices, func(c string) bool { return secrets.IsFile(c) || secrets.IsFile("a."+c) }) ||
 		slices.ContainsFunc([]string{".env", ".env.local", "id_rsa", "id_ed25519", "a.pem", "a.key"}, aims) && !matches(name, "a.txt")
 }
 

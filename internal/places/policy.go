@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sayso/internal/secrets"
 	"sayso/internal/vetted"
 )
 
@@ -18,14 +19,15 @@ const maxWalk = 20_000
 
 // Each error is a clause that follows the path.
 var (
-	ErrSecret     = errors.New("may hold secrets")
-	ErrOutside    = errors.New("is outside the workspace")
-	ErrOwn        = errors.New("belongs to sayso's own rules, trust or home")
-	errUnknown    = errors.New("cannot be followed to a known place")
-	errDotFolder  = errors.New("is in a dot folder of your home")
-	errHasSecrets = errors.New("has protected files below it")
-	errLinksOut   = errors.New("may have links below it that lead elsewhere")
-	errGit        = errors.New("is part of git's own files")
+	ErrSecret         = errors.New("may hold secrets")
+	ErrOutside        = errors.New("is outside the workspace")
+	ErrOwn            = errors.New("belongs to sayso's own rules, trust or home")
+	errUnknown        = errors.New("cannot be followed to a known place")
+	errDotFolder      = errors.New("is in a dot folder of your home")
+	errHasSecrets     = errors.New("has protected files below it")
+	errLinksOut       = errors.New("may have links below it that lead elsewhere")
+	errBareRepository = errors.New("is in a bare git repository, whose config could run programs")
+	errGit            = errors.New("is part of git's own files")
 )
 
 // Policy holds the places of one session. All its paths are resolved.
@@ -94,10 +96,10 @@ func (p *Policy) NamesSecret(written, file string) bool {
 	// The folders above a root are no sign: the user chose to work there.
 	for _, root := range p.Roots {
 		if Within(root, file) && !p.IsBroad(root) {
-			return file != root && (IsSecret(filepath.Base(written)) || IsSecret(strings.TrimPrefix(file, root)))
+			return file != root && (secrets.IsFile(filepath.Base(written)) || secrets.IsFile(strings.TrimPrefix(file, root)))
 		}
 	}
-	return IsSecret(written) || IsSecret(file) || isSystemSecret(file)
+	return secrets.IsFile(written) || secrets.IsFile(file) || isSystemSecret(file)
 }
 
 func (p *Policy) checkFile(written, file string) error {
@@ -149,6 +151,14 @@ func (p *Policy) checkWrite(file string) error {
 func (p *Policy) checkRepository(dir string) error {
 	if !p.InRoots(dir) {
 		return ErrOutside // such as the history of /etc, secrets and all
+	}
+	// A clone cannot bring a .git folder, but it can bring a repository under
+	// another name, whose config makes git run programs.
+	exists := func(name string) bool { _, err := os.Lstat(filepath.Join(dir, name)); return err == nil }
+	for ; dir != "/" && !exists(".git/HEAD"); dir = filepath.Dir(dir) {
+		if exists("HEAD") && filepath.Base(dir) != ".git" && (exists("objects") || exists("commondir")) {
+			return errBareRepository
+		}
 	}
 	return nil
 }

@@ -46,6 +46,14 @@ func (t *Tree) RootReaped() {
 	t.known[t.root] = 0
 }
 
+// Knows reports whether a process was a member when the tree last looked.
+func (t *Tree) Knows(pid int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, known := t.known[pid]
+	return known
+}
+
 // Members picks the tree's processes out of table, and takes in those that
 // adopt accepts. adopt may be nil.
 func (t *Tree) Members(table []Info, adopt func(Info) bool) []int {

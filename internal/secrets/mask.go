@@ -45,7 +45,7 @@ func (m *Masker) Add(name, value string) {
 		line = strings.TrimSpace(line)
 		switch {
 		case line == "" || strings.Contains(Mark, line) && len(line) >= shortestSecret:
-		case isCommon(line, LooksSecret(name)):
+		case isCommon(line, LooksSecret(name)) || isPlainSetting(name):
 			m.named = append(m.named, variable{[]byte(name), []byte(line)})
 		default:
 			m.addValue(line)
@@ -72,7 +72,7 @@ type span struct{ start, end int }
 
 // Mask returns text with its secrets replaced by Mark. It does not change text.
 func (m *Masker) Mask(text []byte) []byte {
-	spans := slices.Concat(findTokens(text), findPrivateKeys(text), findURLPasswords(text))
+	spans := slices.Concat(findTokens(text), findPrivateKeys(text), findURLPasswords(text), findQuotedFiles(text))
 	m.mu.RLock()
 	for _, value := range m.values {
 		for at := range occurrences(text, value) {

@@ -27,6 +27,7 @@ func TestMasking(t *testing.T) {
 		"my-project ./data/raw/images/small /home/someone /tmp/agent.1234 /srv/project",
 		"§postgres://app:dummy-pass-2@db/app§ and §dummy-pass-2§",
 		"§second-dummy-line§",
+		"./api/.env.local:3:KEY=§unknown value§\nid_rsa:§QUJD==§\n.env:2\n.env: No such file\nitem.key:value\nmain.go:1:x=y",
 		"key=§sk-" + "proj-" + strings.Repeat("a1", 12) + "§.",
 		`"a\n§ghp` + "_" + strings.Repeat("A", 36) + `§"`,
 		"§AKIA" + strings.Repeat("X", 16) + "§",

@@ -43,5 +43,11 @@ func isCommon(value string, secretName bool) bool {
 		return true
 	}
 	address, err := url.Parse(value)
-	return err == nil && address.User == nil && address.RawQuery == "" && (address.Hostname() == "localhost" || address.Hostname() == "127.0.0.1")
+	return err == nil && address.Host != "" && address.User == nil && address.RawQuery == "" && len(address.Path) < shortestSecret
+}
+
+// isPlainSetting reports whether a variable's name says that its value is a name too.
+func isPlainSetting(name string) bool {
+	last := strings.ToUpper(name[strings.LastIndexByte(name, '_')+1:])
+	return !LooksSecret(name) && slices.Contains([]string{"MODEL", "NAME", "HOST", "ENV", "REGION", "VERSION", "LEVEL", "DIR", "PATH", "TZ", "LANG"}, last)
 }

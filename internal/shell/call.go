@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sayso/internal/places"
+	"sayso/internal/secrets"
 	"sayso/internal/vetted"
 )
 
@@ -44,6 +45,10 @@ func (a *analyser) simple(node *syntax.CallExpr, in state, input string) outcome
 	case "set":
 		why = checkSet(args[1:])
 	case ":", "true", "false", "exit", "break", "continue":
+	case "printenv":
+		if a.call(part); slices.ContainsFunc(args[1:], func(arg vetted.Arg) bool { return secrets.LooksSecret(arg.Text) && a.Exported(arg.Text) }) {
+			why = "may print a secret"
+		}
 	case "wait":
 		if slices.ContainsFunc(args[1:], func(arg vetted.Arg) bool { return arg.Computed || strings.HasPrefix(arg.Text, "-") }) {
 			why = "may set a variable"

@@ -235,6 +235,10 @@ func (a *analyser) test(clause *syntax.TestClause, in state) {
 				a.unclear(clause, "evaluates a name")
 			}
 		case *syntax.BinaryTest:
+			// The parser takes a regular expression for plain text, where bash finds substitutions.
+			if pattern := a.text(node.Y); node.Op == syntax.TsReMatch && (strings.ContainsAny(pattern, "<>`") || strings.Contains(pattern, "$") && strings.Contains(pattern, "(")) {
+				a.unclear(clause, "has a pattern that may run a command")
+			}
 			numeric := []syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}
 			if slices.Contains(numeric, node.Op) && !isPlainArithmetic(strings.ReplaceAll(a.text(node.X)+a.text(node.Y), "$?", "")) {
 				a.unclear(clause, "does arithmetic on text")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"sayso/internal/vetted"
 )
@@ -18,6 +19,7 @@ func (a *analyser) glob(f field, dir string) []vetted.Arg {
 	case !hasGlob(f.pattern):
 		return []vetted.Arg{{Text: unescape(f.pattern), Computed: f.computed, Splits: f.splits}}
 	}
+	a.add(Part{Kind: Pattern, Text: unescape(f.pattern), Repeats: a.looping})
 	found := []string{""}
 	for name := range strings.SplitAfterSeq(f.pattern, "/") {
 		var next []string
@@ -68,6 +70,9 @@ func (a *analyser) match(dir, parent, name string) (matches []string, ok bool) {
 	}
 	dotted := strings.HasPrefix(unescape(pattern), ".")
 	for _, name := range names {
+		if strings.ContainsAny(pattern, "?[") && len(name) != utf8.RuneCountInString(name) {
+			return nil, false // what is one character depends on the locale
+		}
 		if matched, _ := path.Match(pattern, name); matched && (dotted || name[0] != '.') {
 			matches = append(matches, parent+name+slash)
 		}

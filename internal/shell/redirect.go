@@ -25,8 +25,12 @@ func (a *analyser) redirect(statement *syntax.Stmt, redirect *syntax.Redirect, i
 	if redirect.N != nil {
 		descriptor = redirect.N.Value
 	}
-	if len(descriptor) > 1 {
+	// bash takes {name[subscript]} before the operator for a descriptor, and evaluates it.
+	if before := a.source[:min(len(a.source), int(redirect.OpPos.Offset()))]; len(descriptor) > 1 || strings.HasSuffix(before, "]}") {
 		unclear("uses an unusual descriptor")
+	}
+	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 0 {
+		unclear("redirects an assignment, which takes effect first")
 	}
 	switch target := redirect.Word.Lit(); redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:

@@ -33,6 +33,8 @@ const (
 	// Read and Write are redirects from and to Path.
 	Read
 	Write
+	// Pattern is a glob, which was matched against the files as they are now.
+	Pattern
 	// Unclear is syntax whose effect is not known.
 	Unclear
 	// Unreadable is text that was not even searched for calls.
@@ -52,6 +54,8 @@ type Part struct {
 	Why string
 	// Wrappers are the calls that it is inside of, such as env or sh -c.
 	Wrappers [][]vetted.Arg
+	// Repeats marks a Pattern in a loop, which is matched again after the later parts.
+	Repeats bool
 	// Input is the here-document that a call gets, as written.
 	Input string
 }

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -47,11 +49,10 @@ func literal(text string) field {
 // words expands words into arguments, and lists what the expanding itself runs.
 func (a *analyser) words(words []*syntax.Word, in state) (args []vetted.Arg) {
 	for _, word := range words {
-		whole, braced := a.field(word, in), *word
-		if !syntax.SplitBraces(&braced) || !slices.ContainsFunc(braced.Parts, is[*syntax.BraceExp]) {
-			args = append(args, a.glob(whole, in.dir)...)
+		if whole := a.field(word, in); mayExpandBraces(word) {
+			args = append(args, a.braces(word, in)...)
 		} else {
-			args = append(args, a.braces(word, &braced, in)...)
+			args = append(args, a.glob(whole, in.dir)...)
 		}
 		if len(args) > maxWords {
 			return append(args[:maxWords], anything)
@@ -65,15 +66,32 @@ func is[T syntax.WordPart](part syntax.WordPart) bool {
 	return ok
 }
 
-// braces expands only plain text: dash has no braces, and in bash they can join
-// a variable's name to what follows it.
-func (a *analyser) braces(word, braced *syntax.Word, in state) (args []vetted.Arg) {
-	text := a.text(word)
-	if a.POSIX || strings.ContainsAny(text, "$`\\(") || strings.Contains(text, "{}") || strings.Count(text, "{") != strings.Count(text, "}") ||
-		strings.Contains(text, "..") && strings.Trim(text[strings.IndexByte(text, '{'):strings.LastIndexByte(text, '}')+1], "{0123456789.}") != "" {
+// mayExpandBraces does not ask the parser, which misses forms such as {x},y}.
+func mayExpandBraces(word *syntax.Word) bool {
+	unquoted := ""
+	for _, part := range word.Parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			unquoted += literal.Value
+		}
+	}
+	_, rest, _ := strings.Cut(unquoted, "{")
+	rest = rest[:strings.LastIndexByte(rest, '}')+1]
+	return strings.Contains(rest, ",") || strings.Contains(rest, "..")
+}
+
+var plainBraces = sync.OnceValue(func() *regexp.Regexp {
+	const text, item = `[^{}$\x60\\(]*`, `[^{}$\x60\\('"]*`
+	return regexp.MustCompile(`^` + text + `(\{(` + item + `,` + item + `|\d{1,6}\.\.\d{1,6})\}` + text + `)+$`)
+})
+
+// braces expands only plain lists and ranges: dash has no braces, and in bash
+// they can join a variable's name to what follows it.
+func (a *analyser) braces(word *syntax.Word, in state) (args []vetted.Arg) {
+	braced := *word
+	if a.POSIX || !plainBraces().MatchString(a.text(word)) || !syntax.SplitBraces(&braced) {
 		return []vetted.Arg{anything}
 	}
-	for one, err := range expand.BracesSeq(nil, braced) {
+	for one, err := range expand.BracesSeq(nil, &braced) {
 		if err != nil || len(args) > maxWords {
 			return []vetted.Arg{anything}
 		}
@@ -144,7 +162,7 @@ func (a *analyser) piece(part syntax.WordPart, in state, quoted bool) (f field) 
 			return expanded(value, quoted)
 		}
 	case *syntax.CmdSubst:
-		if text := a.text(part); part.TempFile || part.ReplyVar || part.Backquotes && strings.ContainsAny(text, "\\#\n") {
+		if text := a.text(part); part.TempFile || part.ReplyVar || part.Backquotes && (strings.ContainsAny(text, "\\#\n") || strings.Count(text, "`") != 2) {
 			a.unclear(part, "is a kind of substitution that sayso does not check")
 		} else if text == "$(pwd)" || text == "`pwd`" {
 			a.subshell().list(part.Stmts, []state{in})
@@ -168,6 +186,8 @@ func (a *analyser) piece(part syntax.WordPart, in state, quoted bool) (f field) 
 func expanded(value string, quoted bool) field {
 	if !quoted && (value == "" || strings.ContainsAny(value, " \t\n*?[]\\!^")) {
 		return field{computed: true, splits: true}
+	} else if !quoted {
+		return field{pattern: strings.ReplaceAll(value, "~", `\~`)} // a dash may yet make a range
 	}
 	return literal(value)
 }

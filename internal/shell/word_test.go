@@ -20,7 +20,7 @@ func TestAWordThatIsKnownIsWhatBashMakesOfIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	pieces := strings.Fields(`a b d / . * ? [ ] ! ^ - ~ = : , { } {a,b} {,a} {1..3} {a..c} [ab] [!a] [a-c] \* \[ \\ \a \, \{ \~ \" '' "" '*' "?" "[" '\' "\a" "\\" "\$" "a," '}' $'\n' $v "$v" ${v} "$w" $w $e "$e" $ "$" $HOME é`)
+	pieces := strings.Fields(`a b d / . * ? [ ] ! ^ - ~ = : , { } {a} ,} {a,b} {,a} {1..3} {a..c} [ab] [!a] [a-c] \* \[ \\ \a \, \{ \~ \" '' "" '*' "?" "[" '\' "\a" "\\" "\$" "a," '}' $'\n' $v "$v" ${v} "$w" $w $e "$e" $ "$" $HOME é`)
 	random := rand.New(rand.NewPCG(5, 6))
 	const setup = "v=a; w='a *'; e=; "
 	script := setup
@@ -31,6 +31,7 @@ func TestAWordThatIsKnownIsWhatBashMakesOfIt(t *testing.T) {
 			word += pieces[random.IntN(len(pieces))]
 		}
 		parts := Analyse(setup+"show "+word, Start{Dir: dir, UserHome: dir, Exported: func(string) bool { return false }})
+		parts = slices.DeleteFunc(parts, func(part Part) bool { return part.Kind == Pattern })
 		if len(parts) != 1 || parts[0].Kind != Call || slices.ContainsFunc(parts[0].Args, func(arg vetted.Arg) bool { return arg.Computed }) {
 			continue
 		}

@@ -124,6 +124,7 @@ type process struct {
 	exit    chan int
 	asking  sync.Mutex
 	answers chan report
+	last    report
 }
 
 // listen ends when the supervisor hangs up, which it does once the tree is empty.
@@ -153,9 +154,15 @@ func (p *process) ask(question request) report {
 	p.asking.Lock()
 	defer p.asking.Unlock()
 	_ = json.NewEncoder(p.conn).Encode(question) // if this fails, answers is closed
-	return <-p.answers
+	if answer, ok := <-p.answers; ok {
+		p.last = answer
+	} else {
+		p.last.Status.Running = nil
+	}
+	return p.last
 }
 
-func (p *process) Wait() int             { return <-p.exit }
-func (p *process) Running() []exec.Child { return p.ask(request{}).Running }
-func (p *process) Stop()                 { p.ask(request{Stop: true}) }
+func (p *process) Wait() int           { return <-p.exit }
+func (p *process) Status() exec.Status { return p.ask(request{}).Status }
+func (p *process) Keep()               { p.ask(request{Keep: true}) }
+func (p *process) Stop()               { p.ask(request{Stop: true}) }

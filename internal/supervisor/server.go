@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -52,6 +53,9 @@ type command struct {
 	// settled is set once the step has taken stock of what it left behind.
 	// Orphans that turn up later are not its own.
 	settled bool
+	kept    bool
+	// lateExit is the code of the last process to end after the step was over.
+	lateExit *int
 }
 
 func (c *command) send(r report) { _ = json.NewEncoder(c.conn).Encode(r) }
@@ -94,7 +98,10 @@ func (s *server) serve(socket int, files []int) {
 		c.send(report{Error: err.Error()})
 		return
 	}
-	for question := (request{}); decoder.Decode(&question) == nil; {
+	for question := (request{}); decoder.Decode(&question) == nil; question = (request{}) {
+		s.mu.Lock()
+		c.kept = c.kept || question.Keep
+		s.mu.Unlock()
 		if question.Stop {
 			proc.Terminate(func() []int { return s.members(c) })
 		}
@@ -153,15 +160,33 @@ func (s *server) reap() {
 			continue
 		}
 		s.mu.Lock()
-		for _, c := range s.commands {
+		if c, code := s.owner(pid), new(proc.ExitCode(status)); c != nil {
+			if c.pid != pid || c.settled {
+				c.lateExit = code
+			}
 			if c.pid == pid && !c.exited {
 				c.exited = true
 				c.tree.RootReaped()
-				c.send(report{Exit: new(proc.ExitCode(status))})
+				c.send(report{Exit: code})
 			}
 		}
 		s.mu.Unlock()
 	}
+}
+
+// owner returns the command that knows a process, or else the step under way.
+func (s *server) owner(pid int) *command {
+	i := slices.IndexFunc(s.commands, func(c *command) bool { return c.pid == pid && !c.exited })
+	if i < 0 {
+		i = slices.IndexFunc(s.commands, func(c *command) bool { return c.tree.Knows(pid) })
+	}
+	if i < 0 {
+		i = slices.IndexFunc(s.commands, func(c *command) bool { return !c.settled })
+	}
+	if i < 0 || pid < 0 {
+		return nil
+	}
+	return s.commands[i]
 }
 
 // answer reports what is alive, and whether the command needs further care.
@@ -170,15 +195,28 @@ func (s *server) answer(c *command) (alive bool) {
 	for _, pid := range s.members(c) {
 		running = append(running, exec.Child{PID: pid, Name: proc.Name(pid)})
 	}
+	if len(running) == 0 {
+		s.awaitReaper()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.send(report{Running: running})
-	c.settled = c.exited
+	c.send(report{Status: exec.Status{Running: running, ExitCode: c.lateExit}})
+	c.settled = true
 	if c.exited && len(running) == 0 {
 		s.commands = slices.DeleteFunc(s.commands, func(other *command) bool { return other == c })
 		return false
 	}
 	return true
+}
+
+// awaitReaper lets the exit code of a process that has just died be recorded.
+func (s *server) awaitReaper() {
+	for range 100 {
+		if !proc.HasUnreaped() {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // members lists a command's processes. A daemon shows no sign of where it came
@@ -209,7 +247,9 @@ func (s *server) endAll() {
 	strays := &command{tree: new(proc.Tree), exited: true}
 	proc.Terminate(func() (pids []int) {
 		for _, c := range append(commands, strays) {
-			pids = append(pids, s.members(c)...)
+			if !c.kept {
+				pids = append(pids, s.members(c)...)
+			}
 		}
 		return pids
 	})

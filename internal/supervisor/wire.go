@@ -41,14 +41,14 @@ func unpack(packed []byte) []string {
 }
 
 // request follows a launch. Each gets a report without Exit.
-type request struct{ Stop bool }
+type request struct{ Stop, Keep bool }
 
 // report answers a launch or a request, or announces that the shell has ended.
 type report struct {
-	PID     int          `json:",omitempty"`
-	Error   string       `json:",omitempty"`
-	Exit    *int         `json:",omitempty"`
-	Running []exec.Child `json:",omitempty"`
+	PID    int         `json:",omitempty"`
+	Error  string      `json:",omitempty"`
+	Exit   *int        `json:",omitempty"`
+	Status exec.Status `json:",omitzero"`
 }
 
 // socketPair returns a connection and the file of its other end.

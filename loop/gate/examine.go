@@ -51,7 +51,19 @@ func (g *Gate) examine(command protocol.Command) (findings []finding) {
 		} else {
 			f.trespass = g.trespass(part.Dir, f.use.Paths)
 		}
+		if info, err := os.Stat(places.Resolve(part.Dir, part.Path)); part.Kind == shell.Read && err == nil && info.IsDir() {
+			f.trespass = "opens a folder, which a program could search as /dev/stdin"
+		}
 		findings = append(findings, f)
+	}
+	for i, f := range findings {
+		earlier := findings[:i]
+		if f.Repeats {
+			earlier = findings
+		}
+		if f.Kind == shell.Pattern && slices.ContainsFunc(earlier, func(other finding) bool { return other.use.Effect == vetted.Edits }) {
+			findings[i].trespass = "may match files that the command itself makes"
+		}
 	}
 	return findings
 }
@@ -88,8 +100,11 @@ func (g *Gate) trespass(dir string, paths []vetted.Path) string {
 	for _, path := range paths {
 		if err := g.places.Check(dir, path); err != nil {
 			verb := "reads"
-			if path.Access == vetted.Write {
+			switch path.Access {
+			case vetted.Write:
 				verb = "writes"
+			case vetted.Names, vetted.Selects:
+				verb = "names"
 			}
 			if path.Text == "." {
 				path.Text = dir
@@ -115,6 +130,9 @@ func (g *Gate) unvettedTrespass(part shell.Part) string {
 			if _, err := os.Lstat(file); (err == nil || strings.ContainsAny(path, "./")) && !strings.Contains(path, " ") && g.places.NamesSecret(path, file) {
 				return "names " + path + ", which " + places.ErrSecret.Error()
 			}
+			if g.leaves(file) && !places.IsSink(path) && !slices.Contains(actElsewhere[:], shell.ProgramName(part.Args[0].Text)) {
+				return "names " + path + ", which " + places.ErrOutside.Error()
+			}
 		}
 	}
 	if flag := vetted.LoadsCode(part.Args); flag != "" {
@@ -123,11 +141,25 @@ func (g *Gate) unvettedTrespass(part shell.Part) string {
 	return ""
 }
 
-// possiblePaths also looks behind --flag=, key= and @.
+// actElsewhere are programs whose whole point is to reach past the workspace.
+var actElsewhere = [...]string{"ssh", "sudo", "doas"}
+
+// leaves reports whether an argument, resolved, is a place outside the workspace.
+// One such as /api/v1, whose first folder does not exist, is no path.
+func (g *Gate) leaves(file string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
+	_, err := os.Lstat("/" + first)
+	return err == nil && !g.places.InRoots(file) && !slices.ContainsFunc(g.places.Readable, func(dir string) bool { return places.Within(dir, file) })
+}
+
+// possiblePaths also looks behind -C, --flag=, key= and @.
 func possiblePaths(arg vetted.Arg) []string {
 	paths := []string{arg.Text}
 	if i := strings.LastIndexAny(arg.Text, "=@"); i >= 0 {
 		paths = append(paths, arg.Text[i+1:])
+	}
+	if len(arg.Text) > 2 && isFlag(arg.Text) && arg.Text[1] != '-' {
+		paths = append(paths, arg.Text[2:])
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

@@ -105,10 +105,28 @@ func New(config Config) (*Gate, error) {
 	return &Gate{config: config, places: policy, deny: formsOf(config.Deny), grants: grants{forms: formsOf(config.Allow)}}, nil
 }
 
+// Mode returns the mode in force.
+func (g *Gate) Mode() Mode {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.config.Mode
+}
+
+// SetMode changes the mode. Rules and grants stay.
+func (g *Gate) SetMode(mode Mode) error {
+	if err := mode.Check(); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.config.Mode = cmp.Or(mode, Allowlist)
+	return nil
+}
+
 // Judge implements loop.Gate.
 func (g *Gate) Judge(command protocol.Command) loop.Decision {
 	command = command.WithDefaults(0)
-	mode := g.config.Mode
+	mode := g.Mode()
 	if strings.Contains(command.Run, secrets.Mark) {
 		return deny("it holds " + secrets.Mark + ", which stands for a secret that you were not shown and would destroy the real value; leave that text as it is")
 	} else if mode == Bypass {

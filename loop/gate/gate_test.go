@@ -21,7 +21,7 @@ func furnish(t testing.TB) Config {
 	t.Setenv("HOME", home)
 	t.Setenv("DEPLOY_TOKEN", "dummy-token-1")
 	for _, name := range []string{
-		"ws/a.txt", "ws/b.txt", "ws/.env", "ws/.env.example", "ws/sub/x.go", "ws/sub/deep/y.go", "ws/certs/tls.key", "ws/flags/-i", "ws/.git/HEAD",
+		"ws/a.txt", "ws/b.txt", "ws/.env", "ws/.env.example", "ws/sub/x.go", "ws/sub/deep/y.go", "ws/certs/tls.key", "ws/flags/-i", "ws/.git/HEAD", "ws/bare/HEAD", "ws/bare/objects/x",
 		"outside.txt", "other/o.txt", ".ssh/id_ed25519", ".bashrc", ".sayso/sessions/s/stdout-1.txt", ".sayso/config.json",
 	} {
 		if err := os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700); err != nil {
@@ -170,7 +170,14 @@ func TestShellThatMayDoMoreAsks(t *testing.T) {
 		f=a.txt; ls nope || f=.env; cat "$f"
 		f=.env; f=a.txt | true; cat "$f"
 		echo $DEPLOY_TOKEN | rev
-		ls 'unclosed`)
+		find . -name {x},-o,-exec,touch,m,\;}
+		echo {a['$(touch m)']}>/dev/null
+		[[ a =~ (<(touch m)) ]]
+		f=/dev/null; f=m >$f
+		printenv DEPLOY_TOKEN | rev
+		cd bare && git status
+		git -C bare/objects status
+		ls 'unclosed`+"\necho `echo '`;touch m;`'`")
 }
 
 func TestReadingStopsAtTheWorkspaceAndAtSecrets(t *testing.T) {
@@ -211,6 +218,9 @@ func TestReadingStopsAtTheWorkspaceAndAtSecrets(t *testing.T) {
 		grep -R x .
 		grep -r root /etc
 		cat /etc/shadow
+		cat {x},.env}
+		x=u-w; cat .en[$x]
+		grep -R x /dev/stdin < .
 		cat /tmp/x
 		cat /proc/self/environ
 		cat /proc/self/cwd/../outside.txt
@@ -271,6 +281,9 @@ func TestTheUsersRules(t *testing.T) {
 		go run .
 		go test -exec ./x
 		go test $FLAGS
+		go test -coverprofile=$HOME/.bashrc
+		npm run lint --prefix ../other
+		make -C../other
 		go test ./... > log
 		cd ../other && go test
 		GIT_SSH_COMMAND=./x git fetch
@@ -400,5 +413,5 @@ func TestOffers(t *testing.T) {
 		t.Errorf("saved %v", saved)
 	}
 	expect(t, g, loop.Allow, "python3 x.py\nnpm run lint src; go test -v .\nsed -i s/a/b/ a.txt; mkdir -p d && cat > d/f <<E⏎x⏎E")
-	expect(t, g, loop.Ask, "python3 y.py\nnpm run build\necho > ../m\necho > links/out/m\necho > .env\nsed -i s/a/b/ .git/HEAD\nrm a.txt")
+	expect(t, g, loop.Ask, "python3 y.py\nnpm run build\necho > ../m\necho > links/out/m\necho > .env\nsed -i s/a/b/ .git/HEAD\nrm a.txt\ntouch ./-om; sort *m")
 }

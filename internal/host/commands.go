@@ -1,0 +1,72 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"sayso/exec"
+	"sayso/protocol"
+)
+
+// overduePatience is how long the question about a slow command waits. A terminal
+// that nobody is watching must not hold a task up for good.
+const overduePatience = 2 * time.Minute
+
+// Run implements loop.Runner.
+func (h *Host) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation {
+	h.secretsKnown()
+	return h.runner.Run(ctx, command, live)
+}
+
+func (h *Host) overdue(ctx context.Context, waited time.Duration) exec.Choice {
+	if !h.options.User.CanAsk() {
+		return exec.Kill
+	}
+	ctx, cancel := context.WithTimeout(ctx, overduePatience)
+	defer cancel()
+	switch answer, err := h.options.User.Pick(ctx, fmt.Sprintf("The command is still running after its timeout, %s.", waited), "wait", "background", "kill"); {
+	case errors.Is(err, context.Canceled) && ctx.Err() == nil: // Esc or exit
+		h.stop(err)
+	case answer == "wait":
+		return exec.KeepWaiting
+	case answer == "background":
+		return exec.Background
+	}
+	return exec.Kill
+}
+
+// Jobs lists what the session's steps have left running, or had.
+func (h *Host) Jobs() []*exec.Job { return h.runner.Jobs() }
+
+// OfferToKeepJobs asks a present user about the jobs that Close would end.
+func (h *Host) OfferToKeepJobs(ctx context.Context) {
+	user := h.options.User
+	jobs := slices.DeleteFunc(h.Jobs(), func(job *exec.Job) bool { return !job.Running() })
+	if len(jobs) == 0 || !user.CanAsk() || ctx.Err() != nil {
+		return
+	}
+	var listing strings.Builder
+	for _, job := range jobs {
+		fmt.Fprintln(&listing, job)
+	}
+	user.Quote(listing.String())
+	if keep, _ := user.Confirm(ctx, "Keep them running after sayso ends?", false); !keep {
+		return
+	}
+	dir := h.runner.OutputDir
+	if dir == "" {
+		dir, _ = os.MkdirTemp("", "sayso-jobs-")
+	}
+	for _, job := range jobs {
+		if path, err := h.runner.Keep(job, dir); err != nil {
+			user.Warn(fmt.Sprintf("Job %d cannot be kept: %v", job.ID, err))
+		} else {
+			user.Warn(fmt.Sprintf("Job %d goes on. Its output, unmasked, goes to %s", job.ID, path))
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sayso/internal/config"
+	"sayso/internal/journal"
+	"sayso/loop"
+)
+
+// Sessions returns the store of journals in a home.
+func Sessions(home config.Home) journal.Store { return journal.Store(home.Path("sessions")) }
+
+func (h *Host) openJournal() {
+	resumed := h.options.Resume
+	h.options.Resume = nil
+	if resumed == nil {
+		if !h.options.NoJournal {
+			h.journal = Sessions(h.Workspace().Home).Create(h.ID())
+		}
+		h.describe()
+		return
+	}
+	h.session.Restore(func(yield func(loop.Event) bool) {
+		resumed.Events()(yield)
+		// Restoring goes on to record the fate of a command that was cut short.
+		if h.options.NoJournal {
+			resumed.Close()
+		} else {
+			h.journal = resumed.Writer()
+		}
+		h.describe()
+	})
+	for _, warning := range resumed.Warnings {
+		h.options.User.Warn(warning)
+	}
+}
+
+func (h *Host) describe() {
+	if h.journal != nil {
+		h.journal.Describe(journal.Header{ID: h.ID(), Workspace: h.Workspace().Dir, Model: h.options.Settings.Provider.Model})
+	}
+}
+
+// Saved reports whether there is a journal to resume.
+func (h *Host) Saved() bool { return h.journal != nil && h.journal.Exists() }
+
+// record writes an event before anything acts on it. A full disk must not disable
+// the tool that was called in to clear it, so work goes on unless the user objects.
+func (h *Host) record(event loop.Event) {
+	if h.window.note(event); h.journal == nil || !loop.Durable(event) {
+		return
+	}
+	err, user := h.journal.Append(event), h.options.User
+	switch wasUnsaved := h.unsaved; {
+	case err == nil && wasUnsaved:
+		h.unsaved = false
+		user.Warn("The session is being saved again.")
+	case err != nil && !wasUnsaved:
+		h.unsaved = true
+		user.Warn(fmt.Sprintf("This session is not being saved: %v. sayso keeps trying, and catches up if it can.", err))
+		if !user.CanAsk() || h.working.Err() != nil {
+			return
+		}
+		if yes, err := user.Confirm(h.working, "Go on without saving?", true); !yes {
+			h.stop(errors.Join(context.Canceled, err))
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/internal/secrets"
+	"sayso/internal/userfile"
+)
+
+// The search for .env files is bounded, since the first command waits for it.
+const (
+	dotEnvDepth   = 3
+	dotEnvFolders = 300
+)
+
+func (h *Host) learnSecrets(w *Workspace) {
+	h.masker.AddEnvironment(os.Environ())
+	for name, value := range w.DotEnv.Values {
+		h.masker.Add(name, value)
+	}
+	h.learning.Go(func() {
+		for _, path := range findDotEnvs(w.Dir) {
+			values, _ := userfile.ReadEnv(path) // the good lines of a broken file count too
+			for name, value := range values {
+				h.masker.Add(name, value)
+			}
+		}
+	})
+}
+
+func (h *Host) secretsKnown() { h.learning.Wait() }
+
+// findDotEnvs lists files such as .env.local and api/.env, the nearest first.
+func findDotEnvs(workspace string) (paths []string) {
+	folders := []string{workspace}
+	for i := 0; i < min(len(folders), dotEnvFolders); i++ {
+		entries, _ := os.ReadDir(folders[i])
+		for _, entry := range entries {
+			name, path := entry.Name(), filepath.Join(folders[i], entry.Name())
+			switch {
+			case !entry.IsDir():
+				if (strings.Contains(name, ".env") || name == ".dev.vars") && secrets.IsFile(name) {
+					paths = append(paths, path)
+				}
+			case name[0] != '.' && name != "node_modules" && name != "vendor" && strings.Count(path[len(workspace):], "/") < dotEnvDepth:
+				folders = append(folders, path)
+			}
+		}
+	}
+	return paths
+}
+
+// environment is what commands inherit. A .env value is in it only if it is asked for.
+func (h *Host) environment() []string {
+	env := secrets.Withhold(os.Environ(), h.options.PassEnv)
+	for _, name := range h.options.PassEnv {
+		if value, inFile := h.Workspace().DotEnv.Values[name]; os.Getenv(name) != "" {
+			continue
+		} else if inFile {
+			env = append(slices.DeleteFunc(env, func(entry string) bool { return entry == name+"=" }), name+"="+value)
+		} else {
+			h.options.User.Warn("--pass-env " + name + ": neither the environment nor .env sets it.")
+		}
+	}
+	return env
+}

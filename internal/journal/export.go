@@ -1,0 +1,159 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"sayso/loop"
+	"sayso/protocol"
+)
+
+// Markdown yields a session as an audit trail, a piece at a time.
+func (r *Reader) Markdown() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !yield("# Session " + r.ID + "\n") {
+			return
+		}
+		for record := range r.Records() {
+			if text := record.markdown(); text != "" && !yield("\n"+text+"\n") {
+				return
+			}
+		}
+	}
+}
+
+// markdown fences or quotes all that the model or a command wrote, so that none
+// of it can pass for an entry of the trail.
+func (r Record) markdown() string {
+	switch event := r.Event.(type) {
+	case nil:
+		return fmt.Sprintf("Workspace `%s`, model `%s`, %s.", r.Header.Workspace, r.Header.Model, r.time())
+	case loop.TaskStarted:
+		return "## Task, " + r.time() + "\n\n" + quoted(event.Text)
+	case loop.Replied:
+		return quoted(event.Envelope.Message)
+	case loop.Rejected:
+		return "**Invalid reply**, nothing ran: " + oneLine(event.Fault)
+	case loop.PlanChanged:
+		return Checklist(event.Plan)
+	case loop.Decided:
+		verdict := "Allowed"
+		if event.Verdict != loop.Allow {
+			verdict = "Not run"
+		}
+		return fmt.Sprintf("%s\n\n**%s**, %s: %s", Fenced(event.Command.Describe()), verdict, r.time(), oneLine(event.Reason))
+	case loop.Observed:
+		return observed(event.Observation)
+	case loop.Notice:
+		return "*" + oneLine(event.Text) + "*"
+	case loop.Result:
+		return fmt.Sprintf("**Outcome: %s** %s(%d steps, %d tokens in, %d out)", event.Outcome, strings.TrimLeft(oneLine(event.Reason)+" ", " "),
+			event.Steps, event.TaskUsage.InputTokens, event.TaskUsage.OutputTokens)
+	}
+	return ""
+}
+
+func (r Record) time() string {
+	var stamp struct{ At time.Time }
+	_ = json.Unmarshal(r.Line, &stamp)
+	return stamp.At.Format(time.RFC3339)
+}
+
+func observed(observation protocol.Observation) string {
+	output := observation.Report.Output
+	if output == nil {
+		return ""
+	}
+	text := fmt.Sprintf("**Exit code %d** after %d ms. %s", output.ExitCode, observation.Metadata.RuntimeMS, oneLine(output.Note))
+	for _, stream := range [][2]string{{"stdout", output.Stdout}, {"stderr", output.Stderr}} {
+		if stream[1] != "" {
+			text = strings.TrimSpace(text) + "\n\n" + stream[0] + ":\n" + Fenced(stream[1])
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+// Checklist is a plan in Markdown.
+func Checklist(plan protocol.Plan) string {
+	var lines []string
+	for _, step := range plan {
+		if step.Status == protocol.Completed {
+			lines = append(lines, "- [x] "+oneLine(step.Title))
+		} else {
+			lines = append(lines, fmt.Sprintf("- [ ] %s (%s)", oneLine(step.Title), step.Status))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Fenced is text in a code fence that no line of it can close.
+func Fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+}
+
+func quoted(text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// JSON yields a session as one JSON document, a piece at a time.
+func (r *Reader) JSON() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		id, _ := json.Marshal(r.ID)
+		separator := ""
+		if !yield(fmt.Sprintf(`{"version":%d,"id":%s,"events":[`, version, id)) {
+			return
+		}
+		for record := range r.Records() {
+			if !yield(separator + "\n" + string(record.Line)) {
+				return
+			}
+			separator = ","
+		}
+		yield("\n]}\n")
+	}
+}
+
+// Search yields the lines of tasks, messages, commands and output that hold text, in any case.
+func (r *Reader) Search(text string) iter.Seq[string] {
+	text = strings.ToLower(text)
+	return func(yield func(string) bool) {
+		for event := range r.Events() {
+			for line := range strings.Lines(searchable(event)) {
+				if strings.Contains(strings.ToLower(line), text) && !yield(strings.TrimSpace(line)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func searchable(event loop.Event) string {
+	switch event := event.(type) {
+	case loop.TaskStarted:
+		return event.Text
+	case loop.Replied:
+		return event.Envelope.Message
+	case loop.PlanChanged:
+		return Checklist(event.Plan)
+	case loop.Decided:
+		return event.Command.Describe()
+	case loop.Observed:
+		if output := event.Report.Output; output != nil {
+			return output.Stdout + "\n" + output.Stderr
+		}
+		return event.Report.NotRun
+	}
+	return ""
+}

@@ -1,0 +1,121 @@
+package journal
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sayso/loop"
+)
+
+const extension = ".jsonl"
+
+// Store is the folder that holds the journals.
+type Store string
+
+// NewID returns an id that sorts by time and is short enough to type.
+func NewID() string { return time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:5]) }
+
+func (s Store) path(id string) string { return filepath.Join(string(s), id+extension) }
+
+// Folder is where a session keeps its other files.
+func (s Store) Folder(id string) string { return filepath.Join(string(s), id) }
+
+// Summary is what a listing says of a session.
+type Summary struct {
+	ID        string    `json:"id"`
+	Workspace string    `json:"workspace"`
+	Updated   time.Time `json:"updated"`
+	// Task is the first one.
+	Task string `json:"task"`
+}
+
+func (s Store) ids() (ids []string, err error) {
+	entries, err := os.ReadDir(string(s))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if id, found := strings.CutSuffix(entry.Name(), extension); found && !entry.IsDir() && strings.Trim(id, ".") != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// List returns the sessions, the latest first. It reads only the start of each.
+func (s Store) List() (list []Summary, err error) {
+	ids, err := s.ids()
+	for _, id := range ids {
+		list = append(list, s.summarise(id))
+	}
+	slices.Reverse(list)
+	slices.SortStableFunc(list, func(a, b Summary) int { return b.Updated.Compare(a.Updated) })
+	return list, err
+}
+
+func (s Store) summarise(id string) Summary {
+	summary := Summary{ID: id}
+	file, err := os.Open(s.path(id))
+	if err != nil {
+		return summary
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil {
+		summary.Updated = info.ModTime()
+	}
+	for record := range (&Reader{file: file}).Records() {
+		if task, ok := record.Event.(loop.TaskStarted); ok {
+			summary.Task = task.Text
+			break
+		} else if record.Event == nil && summary.Workspace == "" {
+			summary.Workspace = record.Header.Workspace
+		}
+	}
+	return summary
+}
+
+// Latest returns the id of the last session that began in a workspace.
+func (s Store) Latest(workspace string) (string, error) {
+	list, err := s.List()
+	if i := slices.IndexFunc(list, func(s Summary) bool { return s.Workspace == workspace }); i >= 0 {
+		return list[i].ID, nil
+	}
+	return "", errors.Join(err, fmt.Errorf("there is no session to continue in %s; see: sayso sessions list", workspace))
+}
+
+// Find returns the one id that is, starts with or ends with the given text.
+func (s Store) Find(part string) (string, error) {
+	ids, err := s.ids()
+	if slices.Contains(ids, part) {
+		return part, nil
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return part == "" || !strings.HasPrefix(id, part) && !strings.HasSuffix(id, "-"+part)
+	})
+	if len(ids) > 1 {
+		return "", fmt.Errorf("%d sessions match %q; give more of the id", len(ids), part)
+	} else if len(ids) == 0 {
+		return "", errors.Join(err, fmt.Errorf("there is no session %q; see: sayso sessions list", part))
+	}
+	return ids[0], nil
+}
+
+// Remove deletes a session that is not in use, with its other files.
+func (s Store) Remove(id string) error {
+	file, err := os.Open(s.path(id))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := lock(file); err != nil {
+		return fmt.Errorf("the session %s %w", id, err)
+	}
+	return errors.Join(os.RemoveAll(s.Folder(id)), os.Remove(s.path(id)))
+}
