@@ -15,6 +15,7 @@ var mayImport = map[string][]string{
 	"loop":                  {"protocol"},
 	"loop/gate":             {"protocol", "loop", "internal/"},
 	"exec":                  {"protocol", "internal/"},
+	"exec/tools":            {"protocol", "exec", "internal/"},
 	"render":                {"protocol", "loop", "internal/"},
 	"templates":             {"internal/"},
 	"shortcuts":             {"internal/"},
