@@ -119,10 +119,26 @@ func shrunk(messages []protocol.Message, limit int) []protocol.Message {
 			messages[i].Content = observation.String()
 		case message.Role == protocol.Assistant && json.Unmarshal(content, &envelope) == nil && envelope.Command != nil:
 			envelope.Message, envelope.Command.Run = ends(envelope.Message, 2*limit), ends(envelope.Command.Run, 2*limit)
+			envelope.Command.Input = shrunkInput(envelope.Command.Input, 2*limit)
 			messages[i].Content = envelope.String()
 		}
 	}
 	return messages
+}
+
+// shrunkInput cuts the long texts in a tool's input, such as a file's content.
+func shrunkInput(input protocol.Input, limit int) protocol.Input {
+	var fields map[string]json.RawMessage
+	if len(input) <= limit || json.Unmarshal([]byte(input), &fields) != nil {
+		return input
+	}
+	for name, value := range fields {
+		if text := ""; json.Unmarshal(value, &text) == nil {
+			fields[name], _ = json.Marshal(ends(text, limit))
+		}
+	}
+	text, _ := json.Marshal(fields)
+	return protocol.Input(text)
 }
 
 // ends keeps the start and the end of a text, in limit bytes.

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 
 	"sayso/protocol"
 )
@@ -45,13 +46,42 @@ type Answer struct {
 	Reason string
 }
 
+// prepare makes a tool call ready. Any further step that it asks for while it runs
+// comes back through the same gate; if the user stops the task there, stopped says so.
+func (s *Session) prepare(command protocol.Command, gate Gate, stopped *error) *protocol.Call {
+	call := s.Tools.Prepare(command)
+	run := call.Run
+	call.Run = func(ctx context.Context, _ func(protocol.Call) error) (string, error) {
+		return run(ctx, func(further protocol.Call) error {
+			var decision Decision
+			command.Call = &further
+			if _, decision, *stopped = s.decide(ctx, command, gate); decision.Verdict != Allow {
+				return errors.New(decision.Reason)
+			}
+			return nil
+		})
+	}
+	return &call
+}
+
+// decide settles a command and puts that on record.
+func (s *Session) decide(ctx context.Context, command protocol.Command, gate Gate) (protocol.Command, Decision, error) {
+	command, decision, err := s.authorize(ctx, command, gate)
+	event := Decided{Command: command, Decision: decision}
+	if command.Call != nil {
+		event.Summary, event.Preview = command.Call.Summary, command.Call.Preview
+	}
+	s.emit(event)
+	return command, decision, err
+}
+
 // authorize settles a command: the verdict it returns is Allow or Deny.
 func (s *Session) authorize(ctx context.Context, command protocol.Command, gate Gate) (protocol.Command, Decision, error) {
 	for {
 		decision := gate.Judge(command)
 		switch {
 		case ctx.Err() != nil:
-			return command, stopped, ctx.Err()
+			return command, stoppedEarly, ctx.Err()
 		case decision.Verdict == Allow:
 			return command, decision, nil
 		case decision.Verdict != Ask:
@@ -65,8 +95,8 @@ func (s *Session) authorize(ctx context.Context, command protocol.Command, gate 
 		}
 		switch {
 		case err != nil:
-			return command, stopped, err
-		case answer.Edited != "":
+			return command, stoppedEarly, err
+		case answer.Edited != "" && command.Tool == "":
 			command.Run = answer.Edited
 		case answer.Run:
 			return command, s.approved(answer.Offer), nil
@@ -95,4 +125,4 @@ func (usersOwn) Judge(protocol.Command) Decision {
 	return Decision{Verdict: Allow, Reason: "typed by the user", ByUser: true}
 }
 
-var stopped = Decision{Verdict: Deny, Reason: "The task was stopped before this command ran.", ByUser: true}
+var stoppedEarly = Decision{Verdict: Deny, Reason: "The task was stopped before this command ran.", ByUser: true}

@@ -55,6 +55,9 @@ type PlanChanged struct {
 type Decided struct {
 	Command protocol.Command `json:"command"`
 	Decision
+	// Summary and Preview are those of a tool call.
+	Summary string `json:"summary,omitempty"`
+	Preview string `json:"preview,omitempty"`
 }
 
 // Output is live output of the running command.

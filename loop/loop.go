@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 func (s *Session) Run(ctx context.Context, text string) Result {
 	s.emit(TaskStarted{Text: text})
 	t := &task{Session: s, began: time.Now(), usageBefore: s.state.usage}
+	s.schema = protocol.Schema(s.specs()...)
 	result := t.result(t.work(ctx))
 	s.emit(result)
 	return result
@@ -27,7 +29,7 @@ func (t *task) work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		envelope, fault := protocol.Parse(reply)
+		envelope, fault := protocol.Parse(reply, t.specs()...)
 		if fault != nil {
 			t.reject(reply, fault)
 			continue
@@ -49,8 +51,11 @@ func (t *task) work(ctx context.Context) error {
 // exactly one observation, whatever happens. remark may add a note to that.
 func (s *Session) exec(ctx context.Context, proposed protocol.Command, gate Gate, remark func(protocol.Command, protocol.Report)) (protocol.Observation, error) {
 	proposed = proposed.WithDefaults(s.CommandTimeout)
-	command, decision, err := s.authorize(ctx, proposed, gate)
-	s.emit(Decided{Command: command, Decision: decision})
+	var stopped error
+	if proposed.Tool != "" {
+		proposed.Call = s.prepare(proposed, gate, &stopped)
+	}
+	command, decision, err := s.decide(ctx, proposed, gate)
 
 	observation := protocol.Observe(protocol.Report{NotRun: decision.Reason})
 	if decision.Verdict == Allow {
@@ -61,7 +66,7 @@ func (s *Session) exec(ctx context.Context, proposed protocol.Command, gate Gate
 	}
 	remark(command, observation.Report)
 	s.emit(Observed{Observation: observation})
-	return observation, err
+	return observation, cmp.Or(err, stopped)
 }
 
 // Exec runs a command that comes from the user and not from the model, who sees

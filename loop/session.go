@@ -4,6 +4,7 @@ package loop
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"sayso/protocol"
@@ -31,6 +32,13 @@ type Runner interface {
 	Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation
 }
 
+// Toolbox holds the tools that the model is offered.
+type Toolbox interface {
+	Specs() []protocol.ToolSpec
+	// Prepare makes a call ready and changes nothing. The Runner gets it with the command.
+	Prepare(command protocol.Command) protocol.Call
+}
+
 // Session is one conversation, kept across tasks. Set the fields, then call Run
 // for each task, one at a time.
 type Session struct {
@@ -40,6 +48,8 @@ type Session struct {
 	Model  Model
 	Gate   Gate
 	Runner Runner
+	// Tools may be nil.
+	Tools Toolbox
 	// Approver is nil when nobody can be asked; a question is then a refusal.
 	Approver Approver
 	// Emit receives every event, in order. The loop waits for it, so a consumer
@@ -52,7 +62,8 @@ type Session struct {
 	// CommandTimeout applies to commands that name none. Zero means a minute.
 	CommandTimeout time.Duration
 
-	state state
+	state  state
+	schema json.RawMessage
 	// refusedAt is a window learned from the provider's refusal of a request.
 	refusedAt   int
 	warnedOfCut bool
@@ -75,4 +86,11 @@ func (s *Session) emit(event Event) {
 	if s.Emit != nil {
 		s.Emit(event)
 	}
+}
+
+func (s *Session) specs() []protocol.ToolSpec {
+	if s.Tools == nil {
+		return nil
+	}
+	return s.Tools.Specs()
 }

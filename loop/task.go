@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sayso/protocol"
@@ -22,8 +21,6 @@ const (
 	reminder = `Your plan still has steps that are pending or running. Send the next command. ` +
 		`If they are done, or need the user, send the plan with them marked completed or blocked, and your final answer again.`
 )
-
-var schema = sync.OnceValue(protocol.Schema)
 
 // task holds what the loop counts while it works on one task.
 type task struct {
@@ -90,7 +87,7 @@ func (t *task) ask(ctx context.Context) (protocol.Reply, error) {
 func (t *task) request(ctx context.Context) (protocol.Reply, error) {
 	t.emit(Asking{Step: t.steps})
 	var message protocol.MessageStream
-	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: schema()}
+	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: t.schema}
 	return t.Model.Reply(ctx, request, func(progress protocol.Progress) {
 		if progress.Notice != "" {
 			t.emit(Notice{Text: progress.Notice})

@@ -53,10 +53,10 @@ func (p Plan) Count(status Status) int {
 	return n
 }
 
-// Command is a shell command. Only Run is needed.
+// Command is a shell command, of which only Run is needed, or else a call of a Tool.
 type Command struct {
 	Shell       Shell  `json:"shell,omitempty"`
-	Run         string `json:"run"`
+	Run         string `json:"run,omitempty"`
 	Cwd         string `json:"cwd,omitempty"`
 	TimeoutSec  int    `json:"timeout_sec,omitempty"`
 	FilterRegex string `json:"filter_regex,omitempty"`
@@ -65,6 +65,11 @@ type Command struct {
 	TTY bool `json:"tty,omitempty"`
 	// Unconfined asks to leave the sandbox.
 	Unconfined bool `json:"unconfined,omitempty"`
+
+	Tool  string `json:"tool,omitempty"`
+	Input Input  `json:"input,omitempty"`
+	// Call is set by the loop, once the tool has made the call ready.
+	Call *Call `json:"-"`
 }
 
 // Shell names the program that runs a Command.
@@ -86,7 +91,9 @@ const (
 // WithDefaults fills in what the model left out and caps the timeout at an
 // hour. A zero timeout stands for one minute.
 func (c Command) WithDefaults(timeout time.Duration) Command {
-	if timeout <= 0 {
+	if c.Tool != "" {
+		return c
+	} else if timeout <= 0 {
 		timeout = defaultTimeout
 	}
 	if c.Shell == "" {
@@ -104,7 +111,9 @@ func (c Command) WithDefaults(timeout time.Duration) Command {
 
 // Describe returns the command as a human would read it.
 func (c Command) Describe() string {
-	if c.Cwd != "" && c.Cwd != "." {
+	if c.Tool != "" {
+		return c.Tool + " " + string(c.Input)
+	} else if c.Cwd != "" && c.Cwd != "." {
 		return "# in " + c.Cwd + "\n" + c.Run
 	}
 	return c.Run
@@ -112,7 +121,9 @@ func (c Command) Describe() string {
 
 // Waits reports whether the command's purpose is to wait for something, so that
 // sending it again and again is no sign of a model that is stuck.
-func (c Command) Waits() bool { return strings.HasPrefix(strings.TrimSpace(c.Run), "sleep ") }
+func (c Command) Waits() bool {
+	return c.Call != nil && c.Call.Waits || strings.HasPrefix(strings.TrimSpace(c.Run), "sleep ")
+}
 
 // Filter compiles FilterRegex, ignoring case. It returns nil for no filter.
 func (c Command) Filter() (*regexp.Regexp, error) {
@@ -129,6 +140,8 @@ func (c Command) Filter() (*regexp.Regexp, error) {
 // check finds the faults that a schema cannot express.
 func (c Command) check() error {
 	switch {
+	case c.Tool != "":
+		return nil
 	case strings.TrimSpace(c.Run) == "":
 		return errors.New(`command.run is empty: give a shell command, or set "command" to null to end your turn`)
 	case strings.ContainsRune(c.Run+c.Cwd, 0):

@@ -61,7 +61,7 @@ func (o Observation) String() string { return encode(o) }
 func (e Envelope) String() string { return encode(e) }
 
 // encode leaves <, > and & alone: their escapes cost tokens, and models copy them.
-func encode[T Observation | Envelope](value T) string {
+func encode(value any) string {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -1,11 +1,14 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -20,7 +23,7 @@ var errCutOff = errors.New("the reply was cut off before its JSON object ended, 
 // Parse reads the envelope in a reply. It forgives only what has one reading:
 // a byte order mark, leading reasoning, an outer code fence, raw line breaks in
 // a string and the letter case of a status. The error is written for the model.
-func Parse(reply Reply) (Envelope, error) {
+func Parse(reply Reply, tools ...ToolSpec) (Envelope, error) {
 	if reply.CutOff {
 		return Envelope{}, errCutOff
 	}
@@ -34,12 +37,11 @@ func Parse(reply Reply) (Envelope, error) {
 		return Envelope{}, err
 	}
 	lowerStatuses(tree)
-	if faults := validate(hostSchema(), tree, ""); len(faults) > 0 {
-		return Envelope{}, errors.New(strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+	if faults := validateEnvelope(tree, tools); len(faults) > 0 {
+		return Envelope{}, errors.New(strings.Join(faults[:min(len(faults), maxFaults)], "; ") + ". A valid reply looks like " + example)
 	}
 	var envelope Envelope
-	text, _ := json.Marshal(tree) // it was decoded from JSON
-	if err := json.Unmarshal(text, &envelope); err != nil {
+	if err := json.Unmarshal([]byte(encode(tree)), &envelope); err != nil {
 		return Envelope{}, err
 	}
 	if envelope.Command != nil {
@@ -48,6 +50,36 @@ func Parse(reply Reply) (Envelope, error) {
 		}
 	}
 	return envelope, nil
+}
+
+// validateEnvelope also turns a tool's input into an object, if it came as a string.
+func validateEnvelope(tree map[string]any, tools []ToolSpec) []string {
+	command, _ := tree["command"].(map[string]any)
+	name, callsTool := command["tool"]
+	if !callsTool {
+		return validate(hostSchema(), tree, "")
+	}
+	i := slices.IndexFunc(tools, func(tool ToolSpec) bool { return tool.Name == name })
+	if i < 0 {
+		offered := []string{}
+		for _, tool := range tools {
+			offered = append(offered, tool.Name)
+		}
+		return []string{fmt.Sprintf(`command.tool is %s, which is not among the tools [%s]; a shell command goes in "run"`, clip(encode(name), 40), strings.Join(offered, ", "))}
+	}
+	if text, isString := command["input"].(string); isString {
+		input, err := decode(cmp.Or(strings.TrimSpace(text), "{}"))
+		if err != nil {
+			return []string{"command.input is a string that does not hold one JSON object" + keysHint(tools[i].Input)}
+		}
+		command["input"] = input
+	}
+	if input, ok := command["input"].(map[string]any); ok {
+		maps.DeleteFunc(input, func(key string, value any) bool { return value == nil && tools[i].Input.Properties[key] != nil })
+	}
+	rest := maps.Clone(tree)
+	rest["command"] = nil
+	return append(validate(hostSchema(), rest, ""), validate(toolForm(enum(tools[i].Name), inputSchema(tools[i])), command, "command")...)
 }
 
 // decode reads exactly one JSON object.
@@ -103,8 +135,8 @@ func readValue(decoder *json.Decoder, path string, depth int) (any, error) {
 	case json.Delim('{'):
 		return readObject(decoder, path, depth)
 	}
-	if number, ok := token.(float64); ok {
-		// Every limit that a number can set is far below this.
+	if number, ok := token.(float64); ok && !strings.HasPrefix(path, "command.input") {
+		// Every limit that one of the envelope's own numbers can set is far below this.
 		return math.Max(-math.MaxInt32, math.Min(number, math.MaxInt32)), nil
 	}
 	return token, nil

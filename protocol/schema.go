@@ -9,24 +9,47 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
+// Anthropic takes at most 16 union-typed parameters in a schema, and every byte of
+// it is sent with every request. The tools that come after either limit is
+// reached share one form, whose input is a string of JSON.
+const (
+	maxUnions        = 16
+	maxToolFormBytes = 2100
+)
+
 // Schema returns the strict JSON Schema of an Envelope, as providers want it:
 // every key is required, and the optional ones may be null.
-func Schema() json.RawMessage {
+func Schema(tools ...ToolSpec) json.RawMessage {
 	strict := hostSchema().CloneSchemas()
 	// Spelling out seven nulls would double the cost of a typical reply, and small
 	// models fill them with nonsense, so "run" alone is a form of its own.
 	full := strict.Properties["command"]
 	full.Type, full.Types = "object", nil
-	short := full.CloneSchemas()
-	short.PropertyOrder, short.Properties = full.Required, map[string]*jsonschema.Schema{"run": short.Properties["run"]}
-	strict.Properties["command"] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{short, full, {Type: "null"}}}
-	walk(strict, func(s *jsonschema.Schema) { s.Required = s.PropertyOrder })
-	text, _ := json.Marshal(strict) // built from fixed types, so it encodes
+	command := &jsonschema.Schema{AnyOf: []*jsonschema.Schema{object([]string{"run"}, full.Properties["run"].CloneSchemas()), full}}
+	strict.Properties["command"] = command
+
+	unions, size := countUnions(strict), 0
+	var others []string
+	for _, tool := range tools {
+		form := toolForm(enum(tool.Name), inputSchema(tool))
+		text, _ := json.Marshal(form)
+		if unions, size = unions+countUnions(form), size+len(text); unions <= maxUnions && size <= maxToolFormBytes && isClosed(form) {
+			command.AnyOf = append(command.AnyOf, form)
+		} else {
+			others = append(others, tool.Name)
+		}
+	}
+	if others != nil {
+		command.AnyOf = append(command.AnyOf, toolForm(enum(others...), &jsonschema.Schema{Type: "string", Description: "a JSON object"}))
+	}
+	command.AnyOf = append(command.AnyOf, &jsonschema.Schema{Type: "null"})
+	walk(strict, func(s *jsonschema.Schema) { s.Required, s.Minimum, s.Maximum = s.PropertyOrder, nil, nil })
+	text, _ := json.Marshal(strict) // built from Go types, so it encodes
 	return text
 }
 
-// hostSchema is what replies are checked against. It comes from the Go types,
-// and lets an optional key be null or absent.
+// hostSchema is what replies with a shell command or none are checked against.
+// It comes from the Go types, and lets an optional key be null or absent.
 var hostSchema = sync.OnceValue(func() *jsonschema.Schema {
 	schema, err := jsonschema.For[Envelope](&jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*jsonschema.Schema{
@@ -37,7 +60,19 @@ var hostSchema = sync.OnceValue(func() *jsonschema.Schema {
 	if err != nil {
 		panic(err)
 	}
-	schema.Required = []string{"message", "command"}
+	command := schema.Properties["command"]
+	schema.Required, command.Required = []string{"message", "command"}, []string{"run"}
+	command.PropertyOrder = slices.DeleteFunc(command.PropertyOrder, func(key string) bool { return key == "tool" || key == "input" })
+	delete(command.Properties, "tool")
+	delete(command.Properties, "input")
+	return nullWhereOptional(schema)
+})
+
+func inputSchema(tool ToolSpec) *jsonschema.Schema {
+	return nullWhereOptional(tool.Input.CloneSchemas())
+}
+
+func nullWhereOptional(schema *jsonschema.Schema) *jsonschema.Schema {
 	walk(schema, func(s *jsonschema.Schema) {
 		for name, property := range s.Properties {
 			if !slices.Contains(s.Required, name) {
@@ -46,7 +81,46 @@ var hostSchema = sync.OnceValue(func() *jsonschema.Schema {
 		}
 	})
 	return schema
-})
+}
+
+func toolForm(name, input *jsonschema.Schema) *jsonschema.Schema {
+	return object([]string{"tool", "input"}, name, input)
+}
+
+func object(keys []string, values ...*jsonschema.Schema) *jsonschema.Schema {
+	schema := &jsonschema.Schema{
+		Type: "object", PropertyOrder: keys, Required: keys, Properties: map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
+	for i, key := range keys {
+		schema.Properties[key] = values[i]
+	}
+	return schema
+}
+
+func countUnions(schema *jsonschema.Schema) (unions int) {
+	walk(schema, func(s *jsonschema.Schema) {
+		if len(s.Types) > 1 || len(s.AnyOf) > 0 {
+			unions++
+		}
+	})
+	return unions
+}
+
+// takesOnlyItsKeys is false for an object that is a map, or has no type at all.
+func takesOnlyItsKeys(s *jsonschema.Schema) bool {
+	return s.AdditionalProperties != nil && s.AdditionalProperties.Not != nil
+}
+
+// isClosed reports whether strict mode can express a schema.
+func isClosed(schema *jsonschema.Schema) bool {
+	closed := true
+	walk(schema, func(s *jsonschema.Schema) {
+		isObject := s.Type == "object" || slices.Contains(s.Types, "object")
+		closed = closed && (s.Type != "" || s.Types != nil) && (!isObject || takesOnlyItsKeys(s) && len(s.Properties) > 0)
+	})
+	return closed
+}
 
 func enum[T ~string](values ...T) *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "string"}

@@ -53,6 +53,8 @@ type Call struct {
 	Paths []string
 	// Host is the host that it contacts, with its port unless that is the scheme's own.
 	Host string
+	// Waits marks a call whose purpose is to wait, and which may well be repeated.
+	Waits bool
 	// Failure, if set, is why the call cannot succeed. It then changes nothing.
 	Failure error
 	// Run carries the call out. Its text goes to the model as stdout, and an error

@@ -13,6 +13,9 @@ import (
 // validate lists where value departs from schema. The schema library can tell
 // valid from invalid too, but a model needs the path, the value and the choices.
 func validate(schema *jsonschema.Schema, value any, path string) (faults []string) {
+	if schema == nil {
+		return nil
+	}
 	wanted := schema.Types
 	if schema.Type != "" {
 		wanted = []string{schema.Type}
@@ -39,6 +42,8 @@ func validateObject(schema *jsonschema.Schema, object map[string]any, path strin
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if property, known := schema.Properties[key]; known {
 			faults = append(faults, validate(property, object[key], child(path, key))...)
+		} else if !takesOnlyItsKeys(schema) {
+			faults = append(faults, validate(schema.AdditionalProperties, object[key], child(path, key))...)
 		} else {
 			faults = append(faults, fmt.Sprintf("%s has the unknown key %q%s", subject(path), clip(key, 40), keysHint(schema)))
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"sayso/loop"
 	"sayso/protocol"
 )
+
+const notAChoice = "That is not one of the choices, and nothing ran."
 
 // Approve implements loop.Approver. Call it only if CanAsk.
 func (c *Console) Approve(ctx context.Context, command protocol.Command, why loop.Decision) (loop.Answer, error) {
@@ -28,7 +31,11 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 	c.prompts.line("  ", "asks because "+why.Reason, color.FgYellow)
 	for {
 		c.keyboard.settle(ctx)
-		c.prompts.line("  ", "Enter runs it · skip [reason] · edit · exit", color.Faint)
+		choices := "Enter runs it · skip [reason] · edit · exit"
+		if command.Tool != "" {
+			choices = strings.Replace(choices, "edit · ", "", 1)
+		}
+		c.prompts.line("  ", choices, color.Faint)
 		for _, offer := range why.Offers {
 			c.prompts.line(fmt.Sprintf("  %-9s", offer.Word), "run it and "+offer.Label, color.Faint)
 		}
@@ -48,6 +55,8 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 			return loop.Answer{Run: true, Offer: &why.Offers[offer]}, nil
 		case word == "skip" || word == "s" || word == "no" || word == "n":
 			return loop.Answer{Reason: strings.TrimSpace(rest)}, nil
+		case command.Tool != "":
+			c.prompts.line("  ", notAChoice, color.FgYellow)
 		case word == "edit" && rest != "":
 			return loop.Answer{Edited: strings.TrimSpace(rest)}, nil
 		case word == "edit" || word == "e" && rest == "":
@@ -56,7 +65,7 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 				return loop.Answer{Edited: edited}, err
 			}
 		default:
-			c.prompts.line("  ", "That is not one of the choices, and nothing ran.", color.FgYellow)
+			c.prompts.line("  ", notAChoice, color.FgYellow)
 		}
 	}
 }
@@ -84,6 +93,27 @@ func (c *Console) Pick(ctx context.Context, question string, words ...string) (s
 		}
 		if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, strings.ToLower(line)) }); i >= 0 {
 			return words[i], nil
+		}
+	}
+}
+
+// Ask puts a question with numbered options, and returns the option picked or the
+// human's own words. Call it only if CanAsk.
+func (c *Console) Ask(ctx context.Context, question string, options []string) (string, error) {
+	defer c.takeKeyboard()()
+	c.prompts.line("  ? ", question, color.Bold)
+	for i, option := range options {
+		c.prompts.line(fmt.Sprintf("  %d. ", i+1), option)
+	}
+	c.ringIfAway()
+	for {
+		answer, err := c.readAnswer(ctx, "  Your answer: ")
+		if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(options) {
+			return options[number-1], nil
+		} else if errors.Is(err, errCtrlD) {
+			return "", nil
+		} else if err != nil || answer != "" {
+			return answer, err
 		}
 	}
 }

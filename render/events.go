@@ -20,6 +20,7 @@ type view struct {
 	// shown is the command that a prompt has drawn already.
 	shown  *protocol.Command
 	output liveOutput
+	isTool bool
 	// quiet is the wish to see no activity, and hiding says that it applies to this command.
 	quiet, hiding bool
 }
@@ -72,7 +73,7 @@ func (c *Console) Replay(event loop.Event) {
 		c.screen.gap()
 		c.screen.line(taskPrompt, event.Text)
 	case loop.Observed:
-		if output := event.Report.Output; output != nil {
+		if output := event.Report.Output; output != nil && !c.view.isTool {
 			c.screen.quote(output.Stdout)
 			c.screen.quote(output.Stderr)
 		}
@@ -168,6 +169,11 @@ func (c *Console) showPlan(plan protocol.Plan) {
 // showCommand never clips: the terminal wraps what is too long for it.
 func showCommand(s *screen, command protocol.Command) {
 	s.gap()
+	if call := command.Call; call != nil {
+		s.write(s.paint("» ", color.FgBlue, color.Bold) + s.paint(strings.ReplaceAll(Visible(command.Tool+" "+call.Summary), "\n", "␊"), color.Bold) + "\n")
+		s.quote(call.Preview)
+		return
+	}
 	lead := "$ "
 	for line := range strings.SplitSeq(Visible(strings.TrimRight(command.Run, "\n")), "\n") {
 		s.write(s.paint(lead, color.FgBlue, color.Bold) + s.paint(line, color.Bold) + "\n")
@@ -191,9 +197,12 @@ func showCommand(s *screen, command protocol.Command) {
 
 func (c *Console) showDecision(event loop.Decided) {
 	if c.view.shown == nil || *c.view.shown != event.Command {
+		if event.Command.Tool != "" {
+			event.Command.Call = &protocol.Call{Summary: event.Summary, Preview: event.Preview} // a stored event has no Call
+		}
 		showCommand(c.screen, event.Command)
 	}
-	c.view.shown, c.view.output = nil, newLiveOutput()
+	c.view.shown, c.view.output, c.view.isTool = nil, newLiveOutput(), event.Command.Tool != ""
 	if event.Verdict == loop.Allow {
 		if !event.ByUser {
 			c.screen.line("  ", "auto-approved: "+event.Reason, color.Faint)
@@ -215,6 +224,13 @@ func (c *Console) showObservation(observation protocol.Observation) {
 	lead, style, ending := "  ✔ ", color.FgGreen, fmt.Sprintf("exit %d", output.ExitCode)
 	if output.ExitCode != 0 {
 		lead, style = "  ✘ ", color.FgRed
+	}
+	if c.view.isTool {
+		// The model reads the rest; a human wants the gist.
+		ending = clip(strings.TrimSpace(output.Stdout+output.Stderr), maxLineCells)
+		if lines := strings.Count(strings.TrimSpace(output.Stdout), "\n") + 1; lines > 1 && output.ExitCode == 0 {
+			ending = fmt.Sprintf("%d lines", lines)
+		}
 	}
 	if output.ExitCode < 0 {
 		lead, style, ending = "  … ", color.FgYellow, "no exit code"

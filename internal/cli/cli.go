@@ -66,6 +66,8 @@ func (a *app) program() *urfave.App {
 			Flags: []urfave.Flag{toggle("revoke", "withdraw the trust"), cwdFlag()}, Action: exactly(0, a.trust),
 		},
 		a.sessionsCommand(),
+		a.memoryCommand(),
+		a.skillsCommand(),
 		a.templatesCommand(),
 		a.shortcutsCommand(),
 		{Name: "schema", Usage: "print the JSON Schema that a model's reply must follow", Action: exactly(0, a.schema)},

@@ -36,6 +36,7 @@ func (a *app) demo(c *urfave.Context) error {
 	if isTerminal(screen) {
 		model.Pace = 25 * time.Millisecond
 	}
+	f.options.Tools = []string{}
 	f.options.Model, f.options.NoJournal = model, true
 	f.options.Permissions.Mode = cmp.Or(f.options.Permissions.Mode, gate.Ask)
 	if err := cmp.Or(demo.Prepare(dir), f.open()); err != nil {

@@ -39,6 +39,8 @@ func taskFlags() []urfave.Flag {
 	return append(commandFlags(),
 		text("model", "ask the model `ID`"),
 		text("effort", "reasoning effort: `LEVEL` is low, medium, high or another that the model knows"),
+		text("tools", "offer only the tools in `LIST`, such as read,edit, or none"),
+		toggle("context", "tell the model about the workspace: its tree, git state and key files"),
 		text("max-steps", "stop a task after `N` model calls (default: 200)"),
 		text("max-tokens", "stop a task once it has used `N` tokens, input and output"),
 		text("max-time", "stop a task after `TIME`, such as 10m"),
@@ -55,8 +57,12 @@ func taskFlags() []urfave.Flag {
 // does not have reads as unset.
 func hostOptions(c *urfave.Context) (options host.Options, err error) {
 	options.PassEnv, options.Debug = c.StringSlice("pass-env"), c.Bool("debug")
-	options.NoJournal = c.Bool("no-journal")
-	var faults [5]error
+	options.NoJournal, options.Context = c.Bool("no-journal"), c.Bool("context")
+	var faults [6]error
+	if c.IsSet("tools") {
+		options.Tools, err = host.ParseTools(c.String("tools"))
+		faults[5] = usage(err)
+	}
 	options.Budget.Steps, faults[0] = count(c, "max-steps")
 	options.Budget.Tokens, faults[1] = count(c, "max-tokens")
 	options.Budget.Time, faults[2] = duration(c, "max-time")

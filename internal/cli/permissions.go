@@ -41,7 +41,7 @@ func permissionFlags() []urfave.Flag {
 }
 
 func permissions(c *urfave.Context) (p host.Permissions, err error) {
-	p.Mode = gate.Mode(c.String("mode"))
+	p.Mode, p.AllowWrite = gate.Mode(c.String("mode")), c.Bool("allow-write")
 	for flag, mode := range map[string]gate.Mode{"auto-approve": gate.Auto, "read-only": gate.ReadOnly, "plan": gate.ReadOnly} {
 		if c.Bool(flag) && cmp.Or(p.Mode, mode) != mode {
 			return p, usagef("the flags ask for two modes at once; give one of --mode, --auto-approve and --read-only")

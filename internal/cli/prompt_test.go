@@ -91,8 +91,9 @@ func TestAtATimeoutTheUserChooses(t *testing.T) {
 	defer func() { _ = syscall.Kill(-pid, syscall.SIGKILL) }()
 	w.write("go", "")
 	log := strings.TrimSuffix(w.journals()[0], ".jsonl") + "/job-1.log"
-	if !eventually(func() bool { text, _ := os.ReadFile(log); return w.exists("wrote") && string(text) == "later\n" }) {
-		t.Error("the kept job did not go on")
+	var text []byte
+	if !eventually(func() bool { text, _ = os.ReadFile(log); return w.exists("wrote") && string(text) == "later\n" }) {
+		t.Errorf("the kept job did not go on; it logged %q after:\n%s", text, term.screen())
 	}
 }
 

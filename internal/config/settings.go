@@ -40,11 +40,16 @@ type Settings struct {
 	Provider provider.Config
 	// ContextWindow is zero if the user has not set it.
 	ContextWindow int
+	Search        Search
 	// Prices is nil if they are not known.
 	Prices *Prices
 	// EndpointFromDotEnv is set when the workspace, not the user, chose another endpoint than the default.
 	EndpointFromDotEnv bool
 }
+
+// Search is the endpoint of web_search. It comes from the environment only: a
+// workspace must not choose where queries go.
+type Search struct{ URL, BraveKey string }
 
 // Prices are in dollars for a million tokens.
 type Prices struct{ Input, Cached, Output float64 }
@@ -80,6 +85,7 @@ func Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 	}
 	settings := Settings{
 		EndpointFromDotEnv: baseURL.source == fromDotEnv && strings.TrimSuffix(baseURL.value, "/") != provider.DefaultBaseURL,
+		Search:             Search{URL: cmp.Or(os.Getenv("SAYSO_SEARCH_URL"), os.Getenv("SEARXNG_URL")), BraveKey: os.Getenv("BRAVE_API_KEY")},
 		ContextWindow:      r.number("OPENAI_CONTEXT_WINDOW", 1),
 		Prices:             r.prices("SAYSO_PRICES"),
 		Provider: provider.Config{

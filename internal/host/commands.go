@@ -20,7 +20,14 @@ const overduePatience = 2 * time.Minute
 // Run implements loop.Runner.
 func (h *Host) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation {
 	h.secretsKnown()
-	return h.runner.Run(ctx, command, live)
+	if command.Call == nil {
+		return h.runner.Run(ctx, command, live)
+	}
+	observation := h.tools.Run(ctx, *command.Call)
+	if output := observation.Report.Output; output != nil {
+		output.AddNote(h.runner.JobNews())
+	}
+	return observation
 }
 
 func (h *Host) overdue(ctx context.Context, waited time.Duration) exec.Choice {

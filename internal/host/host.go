@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"sayso/exec"
+	"sayso/exec/tools"
 	"sayso/internal/config"
 	"sayso/internal/journal"
+	"sayso/internal/places"
 	"sayso/internal/secrets"
 	"sayso/internal/supervisor"
 	"sayso/loop"
@@ -30,6 +32,11 @@ type Options struct {
 	Resume *journal.Reader
 	// NoJournal stores nothing.
 	NoJournal bool
+
+	// Tools names the tools to offer. Nil offers all that can be used.
+	Tools []string
+	// Context adds a pack of facts about the workspace to the system prompt.
+	Context bool
 
 	Permissions Permissions
 	// PassEnv names withheld variables that commands get all the same.
@@ -53,6 +60,7 @@ type Host struct {
 	session  *loop.Session
 	gate     *gate.Gate
 	runner   *exec.Runner
+	tools    tools.Registry
 	launcher supervisor.Launcher
 	debug    *debugLog
 	window   window
@@ -72,7 +80,7 @@ type Host struct {
 func Open(ctx context.Context, options Options) (_ *Host, err error) {
 	h := &Host{options: options, working: ctx, stop: func(error) {}}
 	h.session = &loop.Session{
-		ID: journal.NewID(), Runner: h, Approver: options.Approver, Emit: h.emit,
+		ID: journal.NewID(), Runner: h, Tools: &h.tools, Approver: options.Approver, Emit: h.emit,
 		Budget: options.Budget, CommandTimeout: options.CommandTimeout, ContextWindow: h.contextWindow,
 	}
 	if options.Resume != nil {
@@ -82,8 +90,9 @@ func Open(ctx context.Context, options Options) (_ *Host, err error) {
 		Launcher: &h.launcher, Terminal: options.Terminal, Mask: h.masker.Mask, Tee: options.Tee,
 		OutputLimit: h.outputLimit, Overdue: h.overdue,
 	}
+	h.tools = tools.Registry{Mask: h.masker.Mask, Limit: h.outputLimit}
 	if !options.NoJournal {
-		h.runner.OutputDir = Sessions(options.Workspace.Home).Folder(h.ID())
+		h.runner.OutputDir = places.Resolve("/", Sessions(options.Workspace.Home).Folder(h.ID()))
 	}
 	if options.Debug {
 		if h.debug, err = openDebugLog(options.Workspace.Home.Path("debug", h.ID()+".log"), &h.masker); err != nil {
@@ -91,31 +100,26 @@ func Open(ctx context.Context, options Options) (_ *Host, err error) {
 		}
 		options.User.Warn("Writing a debug log to " + h.debug.file.Name())
 	}
-	if err := cmp.Or(h.enter(ctx, options.Workspace), h.useModel(options.Settings)); err != nil {
+	if err := cmp.Or(h.useModel(options.Settings), h.enter(ctx, options.Workspace)); err != nil {
 		return nil, err
 	}
 	h.openJournal()
+	h.working = context.Background()
 	return h, nil
 }
 
 // enter points the session at a workspace, with its rules as they are now and no grants.
 func (h *Host) enter(ctx context.Context, w *Workspace) error {
-	judge, err := w.Gate(ctx, h.options.Permissions, h.readDirs()...)
+	known := w.Skills()
+	judge, err := w.Gate(ctx, h.options.Permissions, h.readDirs(known)...)
 	if err != nil {
 		return err
 	}
 	h.options.Workspace, h.gate, h.session.Gate = w, judge, judge
 	h.runner.Dir, h.runner.Env = w.Dir, h.environment()
-	h.session.System = protocol.SystemPrompt(w.Dir, time.Now())
 	h.learnSecrets(w)
+	h.equip(known)
 	return nil
-}
-
-func (h *Host) readDirs() (dirs []string) {
-	if h.runner.OutputDir != "" {
-		dirs = append(dirs, h.runner.OutputDir)
-	}
-	return dirs
 }
 
 // Move makes another folder the workspace. The model's settings stay.
@@ -170,7 +174,10 @@ func (h *Host) emit(event loop.Event) {
 // begin starts a piece of work that the host itself may have to stop.
 func (h *Host) begin(ctx context.Context) (end func()) {
 	h.working, h.stop = context.WithCancelCause(ctx)
-	return func() { h.stop(nil) }
+	return func() {
+		h.stop(nil)
+		h.working = context.Background()
+	}
 }
 
 // Work works on a task.

@@ -22,6 +22,7 @@ type window struct {
 
 func (h *Host) useModel(settings config.Settings) error {
 	h.masker.Add("OPENAI_API_KEY", settings.Provider.APIKey)
+	h.masker.Add("BRAVE_API_KEY", settings.Search.BraveKey)
 	if h.debug != nil {
 		settings.Provider.Log = h.debug.logger
 	}

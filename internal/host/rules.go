@@ -17,9 +17,10 @@ import (
 type Permissions struct {
 	Mode gate.Mode
 	// Allowlist is the absolute path of a further rule file. Naming it is trusting it.
-	Allowlist string
-	Allow     []gate.Rule
-	AddDirs   []string
+	Allowlist  string
+	Allow      []gate.Rule
+	AddDirs    []string
+	AllowWrite bool
 }
 
 // Rules returns the user's rules, the workspace's, the named file's and the flags'.
@@ -80,7 +81,7 @@ func (w *Workspace) Gate(ctx context.Context, p Permissions, readDirs ...string)
 		return nil, err
 	}
 	config := gate.Config{
-		Mode: p.Mode, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home),
+		Mode: p.Mode, AllowWrite: p.AllowWrite, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home),
 		Save: func(rules ...gate.Rule) error { return allowlist.Add(w.Home.Path(allowlist.FileName), rules, nil) },
 	}
 	for _, file := range files {

@@ -16,11 +16,13 @@ import (
 
 // User is the human at a front end, for all but the approval of commands.
 type User interface {
+	Info(text string)
 	Warn(text string)
 	// CanAsk reports whether the other methods may be called.
 	CanAsk() bool
 	Quote(text string)
 	Confirm(ctx context.Context, question string, usual bool) (bool, error)
+	Ask(ctx context.Context, question string, options []string) (string, error)
 	Pick(ctx context.Context, question string, words ...string) (string, error)
 }
 

@@ -44,7 +44,7 @@ func (r Record) markdown() string {
 		if event.Verdict != loop.Allow {
 			verdict = "Not run"
 		}
-		return fmt.Sprintf("%s\n\n**%s**, %s: %s", Fenced(event.Command.Describe()), verdict, r.time(), oneLine(event.Reason))
+		return fmt.Sprintf("%s\n\n**%s**, %s: %s", Fenced(strings.TrimSpace(event.Command.Describe()+"\n"+event.Preview)), verdict, r.time(), oneLine(event.Reason))
 	case loop.Observed:
 		return observed(event.Observation)
 	case loop.Notice:

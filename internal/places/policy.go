@@ -55,8 +55,11 @@ func (p *Policy) IsBroad(dir string) bool { return dir == "/" || Within(dir, p.U
 // IsOwn reports whether a resolved path holds sayso's rules, trust or home.
 func (p *Policy) IsOwn(path string) bool {
 	sameButForCase := func(own string) bool { return Within(strings.ToLower(own), strings.ToLower(path)) }
-	return !inAny(p.Readable, path) && (sameButForCase(p.Home) || slices.ContainsFunc(p.Own, sameButForCase))
+	return sameButForCase(p.Home) || slices.ContainsFunc(p.Own, sameButForCase)
 }
+
+// IsReadable reports whether a resolved path is in one of the Readable folders.
+func (p *Policy) IsReadable(path string) bool { return inAny(p.Readable, path) }
 
 // Check returns nil if a program in dir may touch path unasked. For a Write,
 // that means that it is an ordinary file of the workspace.

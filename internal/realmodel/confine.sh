@@ -11,7 +11,7 @@ jail=$cache/jail
 workspace=/home/user/project
 nobody=65534
 as_nobody=(setpriv --reuid "$nobody" --regid "$nobody" --clear-groups --no-new-privs --bounding-set -all)
-task_seconds=${REALMODEL_SECONDS:-150}
+task_seconds=${REALMODEL_SECONDS:-900}
 
 # open_task NAME makes a fresh jail and lays out the task's files in it.
 open_task() {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"sayso/exec"
@@ -124,6 +125,7 @@ type process struct {
 	exit    chan int
 	asking  sync.Mutex
 	answers chan report
+	kept    atomic.Bool
 	last    report
 }
 
@@ -134,7 +136,7 @@ func (p *process) listen(decoder *json.Decoder) {
 	for exited := false; ; {
 		var next report
 		switch err := decoder.Decode(&next); {
-		case err != nil && !exited:
+		case err != nil && !exited && !p.kept.Load():
 			// The supervisor was killed, and nothing may run unsupervised.
 			proc.Terminate(func() []int { return p.tree.Members(proc.Table(), nil) })
 			p.exit <- 128 + int(syscall.SIGKILL)
@@ -164,5 +166,9 @@ func (p *process) ask(question request) report {
 
 func (p *process) Wait() int           { return <-p.exit }
 func (p *process) Status() exec.Status { return p.ask(request{}).Status }
-func (p *process) Keep()               { p.ask(request{Keep: true}) }
 func (p *process) Stop()               { p.ask(request{Stop: true}) }
+
+func (p *process) Keep() {
+	p.kept.Store(true)
+	p.ask(request{Keep: true})
+}

@@ -149,7 +149,7 @@ var actElsewhere = [...]string{"ssh", "sudo", "doas"}
 func (g *Gate) leaves(file string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
 	_, err := os.Lstat("/" + first)
-	return err == nil && !g.places.InRoots(file) && !slices.ContainsFunc(g.places.Readable, func(dir string) bool { return places.Within(dir, file) })
+	return err == nil && !g.places.InRoots(file) && !g.places.IsReadable(file)
 }
 
 // possiblePaths also looks behind -C, --flag=, key= and @.

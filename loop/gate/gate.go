@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"sayso/internal/places"
@@ -42,6 +41,14 @@ func (m Mode) Check() error {
 	return nil
 }
 
+// object asks, or refuses in read-only mode.
+func (m Mode) object(reason string) loop.Decision {
+	if m == ReadOnly {
+		return deny("this session is read-only, and " + reason)
+	}
+	return ask(reason)
+}
+
 // Config describes a Gate.
 type Config struct {
 	Mode Mode
@@ -49,7 +56,9 @@ type Config struct {
 	// do so for reading.
 	Workspace         string
 	AddDirs, ReadDirs []string
-	Allow, Deny       []Rule
+	// AllowWrite lets the writing tools run unasked.
+	AllowWrite  bool
+	Allow, Deny []Rule
 	// Home is sayso's home folder, if there is one. OwnFiles hold rules too.
 	Home     string
 	OwnFiles []string
@@ -72,6 +81,7 @@ type grants struct {
 	forms    []form
 	commands []protocol.Command
 	edits    bool
+	tools    []Rule
 }
 
 // New returns a Gate, or the fault of a rule or of the mode.
@@ -102,7 +112,7 @@ func New(config Config) (*Gate, error) {
 	if home := os.Getenv("HOME"); home != "" {
 		policy.UserHome = resolve(home)[0]
 	}
-	return &Gate{config: config, places: policy, deny: formsOf(config.Deny), grants: grants{forms: formsOf(config.Allow)}}, nil
+	return &Gate{config: config, places: policy, deny: formsOf(config.Deny), grants: grants{forms: formsOf(config.Allow), tools: slices.Clone(config.Allow)}}, nil
 }
 
 // Mode returns the mode in force.
@@ -127,21 +137,19 @@ func (g *Gate) SetMode(mode Mode) error {
 func (g *Gate) Judge(command protocol.Command) loop.Decision {
 	command = command.WithDefaults(0)
 	mode := g.Mode()
-	if strings.Contains(command.Run, secrets.Mark) {
+	if holdsMask(command) {
 		return deny("it holds " + secrets.Mark + ", which stands for a secret that you were not shown and would destroy the real value; leave that text as it is")
 	} else if mode == Bypass {
 		return allow("bypass mode")
+	}
+	if command.Tool != "" {
+		return g.judgeCall(command, mode)
 	}
 	findings := g.examine(command)
 	if reason := g.denied(findings); reason != "" {
 		return deny(reason)
 	}
-	stricter := func(reason string) loop.Decision {
-		if mode == ReadOnly {
-			return deny("this session is read-only, and " + reason)
-		}
-		return ask(reason)
-	}
+	stricter := mode.object
 	if reason := g.touchesOwnFiles(findings); reason != "" {
 		return stricter(reason)
 	}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -88,19 +87,13 @@ func (g *Gate) offers(command protocol.Command, findings []finding) []loop.Offer
 		Accept: g.grant(func(grants *grants) { grants.commands = append(grants.commands, identity(command)) }),
 	}}
 	if rules := g.grants.rulesFor(findings); rules != nil {
-		var names, texts []string
+		var names []string
 		for _, rule := range rules {
-			text, _ := json.Marshal(rule)
-			names, texts = append(names, "`"+rule.String()+"`"), append(texts, string(text))
+			names = append(names, "`"+rule.String()+"`")
 		}
 		add := g.grant(func(grants *grants) { grants.forms = append(grants.forms, formsOf(rules)...) })
 		offers = append(offers, loop.Offer{Word: "prefix", Label: "allow " + strings.Join(names, ", ") + " for the session", Accept: add})
-		if g.config.Save != nil {
-			offers = append(offers, loop.Offer{
-				Word: "always", Label: "save the rule " + strings.Join(texts, ", "),
-				Accept: func() error { return errors.Join(add(), g.config.Save(rules...)) },
-			})
-		}
+		offers = append(offers, g.offerAlways(add, rules...)...)
 	}
 	if !g.grants.edits && slices.ContainsFunc(findings, finding.isEdit) {
 		offers = append(offers, g.offerEdits())

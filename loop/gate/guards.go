@@ -65,6 +65,7 @@ func (g *Gate) namesOwnFile(f finding) bool {
 	removes := f.Kind == shell.Call && path.Base(f.Args[0].Text) == "rm"
 	return slices.ContainsFunc(paths, func(path string) bool {
 		file := places.Resolve(f.Dir, path)
-		return file != "" && (g.places.IsOwn(file) || removes && places.Within(file, g.places.Home))
+		mayOnlyRead := f.fault != nil && !removes && g.places.IsReadable(file) // as when a skill's script is run
+		return file != "" && (g.places.IsOwn(file) && !mayOnlyRead || removes && places.Within(file, g.places.Home))
 	})
 }

@@ -46,12 +46,18 @@ func (r Rule) Check() error {
 	return nil
 }
 
-// ParseRule reads a rule as typed: "go test", "ssh *" for any arguments, or its JSON form.
+// ParseRule reads a rule as typed: "go test", "ssh *" for any arguments,
+// "tool:fetch go.dev" for a tool and its hosts, or its JSON form.
 func ParseRule(text string) (rule Rule, err error) {
 	if text = strings.TrimSpace(text); strings.HasPrefix(text, "{") {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(&rule)
+	} else if tool, found := strings.CutPrefix(text, "tool:"); found {
+		named := ruleFor(strings.Fields(tool))
+		if rule.Tool = named.Name; named.Subcommands != nil {
+			rule.Hosts = strings.Fields(named.Subcommands[0])
+		}
 	} else {
 		words, anyArgs := strings.CutSuffix(text, " *")
 		rule = ruleFor(strings.Fields(words))
@@ -80,7 +86,7 @@ func ruleFor(words []string) (rule Rule) {
 func (r Rule) String() string {
 	text := strings.TrimSpace(r.Name + " " + strings.Join(r.Subcommands, "|"))
 	if r.Tool != "" {
-		text = strings.TrimSpace("tool " + r.Tool + " " + strings.Join(r.Hosts, "|"))
+		text = strings.TrimSpace("tool:" + r.Tool + " " + strings.Join(r.Hosts, " "))
 	}
 	if r.AnyArgs {
 		text += " *"

@@ -1,0 +1,110 @@
+package host
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sayso/exec/tools"
+	"sayso/internal/knowledge"
+	"sayso/internal/memory"
+	"sayso/internal/skills"
+	"sayso/protocol"
+)
+
+// toolNames lists every built-in tool, whether or not a given session can use it.
+var toolNames = [...]string{
+	"read", "list", "search", "edit", "write", "job", "fetch", "web_search",
+	"ask", "plan_mode", "compact", "template", "remember", "skill", "new_skill",
+}
+
+// ParseTools reads a list such as "read,edit". "none" is the empty list.
+func ParseTools(list string) ([]string, error) {
+	names := append([]string{}, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
+	if slices.Equal(names, []string{"all"}) {
+		return nil, nil
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "none" })
+	for _, name := range names {
+		if !slices.Contains(toolNames[:], name) {
+			return nil, fmt.Errorf("there is no tool %q; choose none, or from: %s", name, strings.Join(toolNames[:], ", "))
+		}
+	}
+	return names, nil
+}
+
+// Skills loads the skills that a workspace can use, and warns of the broken ones.
+func (w *Workspace) Skills() []skills.Skill {
+	list, warnings := skills.Load(w.Dir, os.Getenv("HOME"), string(w.Home))
+	for _, warning := range warnings {
+		w.user.Warn(warning)
+	}
+	return list
+}
+
+// Memory is the user's store of notes.
+func (w *Workspace) Memory() memory.Store { return memory.Store(w.Home.Path("memory.json")) }
+
+// equip gives the session its tools and its system prompt, for the present workspace.
+func (h *Host) equip(known []skills.Skill) {
+	w, search := h.Workspace(), h.options.Settings.Search
+	files := tools.Files{
+		Roots: append([]string{w.Dir}, h.options.Permissions.AddDirs...), ReadDirs: h.readDirs(known), Limit: h.outputLimit, Skip: h.isPrivate(),
+	}
+	web := tools.Web{SearchURL: search.URL, BraveKey: search.BraveKey, Limit: h.outputLimit}
+	all := slices.Concat(files.Tools(), []tools.Tool{tools.Job(h.runner)}, web.Tools(), h.metaTools(known))
+	offered := func(name string) bool { return h.options.Tools == nil || slices.Contains(h.options.Tools, name) }
+	h.tools.Tools = slices.DeleteFunc(all, func(tool tools.Tool) bool { return !offered(tool.Name()) })
+	if !offered("skill") {
+		known = nil
+	}
+
+	instructions, named, warnings := knowledge.Instructions(w.Dir, string(w.Home))
+	notes, err := w.Memory().For(w.Dir)
+	if err != nil {
+		warnings = append(warnings, "The saved notes are left out: "+err.Error())
+	}
+	for _, warning := range warnings {
+		h.options.User.Warn(warning)
+	}
+	if len(named) > 0 {
+		h.options.User.Info("Instructions from " + strings.Join(named, ", "))
+	}
+	h.session.System = protocol.SystemPrompt(w.Dir, time.Now(), h.tools.Specs()...)
+	for _, part := range []string{skills.Prompt(known), memory.Prompt(notes), instructions, h.contextPack()} {
+		if part != "" {
+			h.session.System += "\n" + strings.TrimSpace(h.Mask(part)) + "\n"
+		}
+	}
+}
+
+func (h *Host) contextPack() string {
+	const usualPack = 16 << 10
+	if !h.options.Context {
+		return ""
+	}
+	return knowledge.Pack(h.working, h.Workspace().Dir, min(usualPack, h.contextWindow()/2))
+}
+
+// readDirs are the folders beyond the workspace that the model may read.
+func (h *Host) readDirs(known []skills.Skill) (dirs []string) {
+	if h.runner.OutputDir != "" {
+		dirs = append(dirs, h.runner.OutputDir)
+	}
+	for _, skill := range known {
+		dirs = append(dirs, skill.Dir)
+	}
+	return dirs
+}
+
+// isPrivate keeps a search of a wide workspace out of sayso's home and the user's dot folders.
+func (h *Host) isPrivate() func(dir string) bool {
+	own, _ := filepath.EvalSymlinks(string(h.Workspace().Home))
+	user, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
+	return func(dir string) bool {
+		return dir == own || dir == "/proc" || dir == "/sys" || dir == "/dev" || filepath.Dir(dir) == user && strings.HasPrefix(filepath.Base(dir), ".")
+	}
+}

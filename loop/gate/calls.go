@@ -1,0 +1,126 @@
+package gate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"sayso/internal/places"
+	"sayso/internal/secrets"
+	"sayso/internal/vetted"
+	"sayso/loop"
+	"sayso/protocol"
+)
+
+func holdsMask(command protocol.Command) bool {
+	changes := command.Call != nil && command.Call.Effect == protocol.Writes
+	return strings.Contains(command.Run, secrets.Mark) || changes && strings.Contains(string(command.Input), secrets.Mark)
+}
+
+// judgeCall decides on a tool call by its effect, and the paths or the host that it names.
+func (g *Gate) judgeCall(command protocol.Command, mode Mode) loop.Decision {
+	call := command.Call
+	if call == nil {
+		return deny("the call of " + command.Tool + " was not made ready")
+	}
+	if i := slices.IndexFunc(g.config.Deny, func(rule Rule) bool { return rule.catchesCall(command) }); i >= 0 {
+		return deny("it matches the deny rule " + g.config.Deny[i].String())
+	}
+	changes := call.Effect != protocol.Inert && call.Effect != protocol.Reads
+	path, fault := g.checkPaths(call)
+	switch {
+	case call.Effect == protocol.Inert:
+		return allow("it changes nothing outside the session")
+	case mode == ReadOnly && changes:
+		return mode.object(command.Tool + " does more than read")
+	// A failed edit shows lines of its file, so a secret one still asks.
+	case call.Failure != nil && (fault == nil || errors.Is(fault, places.ErrOutside)):
+		return allow("it fails before it does anything")
+	case changes && slices.ContainsFunc(call.Paths, g.places.IsOwn):
+		return ask("it changes sayso's own rules, trust or home")
+	case mode == Auto:
+		return allow("auto mode")
+	case fault != nil:
+		return mode.object(fmt.Sprintf("%s %v", path, fault))
+	case call.Effect == protocol.Writes && g.config.AllowWrite:
+		return allow("--allow-write")
+	case mode == Ask:
+		return ask("the mode is ask")
+	case !changes:
+		return allow("it only reads")
+	}
+	return g.consultToolRules(command)
+}
+
+// checkPaths returns the first path that a call may not touch unasked, and why.
+func (g *Gate) checkPaths(call *protocol.Call) (string, error) {
+	access := vetted.Contents
+	if call.Effect == protocol.Writes {
+		access = vetted.Write
+	}
+	for _, path := range call.Paths {
+		if err := g.places.Check(g.config.Workspace, vetted.Path{Text: path, Access: access}); err != nil {
+			return strings.TrimPrefix(path, g.config.Workspace+"/"), err
+		}
+	}
+	return "", nil
+}
+
+func (g *Gate) consultToolRules(command protocol.Command) loop.Decision {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	call := command.Call
+	if i := slices.IndexFunc(g.grants.tools, func(rule Rule) bool { return rule.coversCall(command) }); i >= 0 {
+		return allow("allowed: " + g.grants.tools[i].String())
+	}
+	if call.Effect == protocol.Writes && len(call.Paths) > 0 {
+		if g.grants.edits {
+			return allow("allowed: workspace edits")
+		}
+		return loop.Decision{Verdict: loop.Ask, Reason: "it changes a file", Offers: []loop.Offer{g.offerEdits()}}
+	}
+	rule, decision := Rule{Tool: command.Tool}, ask(command.Tool+" is not on the allowlist")
+	if call.Host != "" {
+		rule.Hosts, decision.Reason = []string{call.Host}, "it contacts "+call.Host+", which is not on the allowlist"
+	}
+	add := g.grant(func(grants *grants) { grants.tools = append(grants.tools, rule) })
+	decision.Offers = append([]loop.Offer{{Word: "session", Label: "allow `" + rule.String() + "` for the session", Accept: add}}, g.offerAlways(add, rule)...)
+	return decision
+}
+
+// offerAlways offers to save rules, if there is a place to save them.
+func (g *Gate) offerAlways(add func() error, rules ...Rule) []loop.Offer {
+	if g.config.Save == nil {
+		return nil
+	}
+	text, _ := json.Marshal(rules)
+	return []loop.Offer{{
+		Word: "always", Label: "save the rule " + string(text[1:len(text)-1]),
+		Accept: func() error { return errors.Join(add(), g.config.Save(rules...)) },
+	}}
+}
+
+// coversCall matches a host exactly. A rule's host without a port stands for every port.
+func (r Rule) coversCall(command protocol.Command) bool {
+	host := command.Call.Host
+	return r.Tool == command.Tool && (r.Hosts == nil || slices.ContainsFunc(r.Hosts, func(listed string) bool {
+		return strings.EqualFold(listed, host) || strings.EqualFold(strings.Trim(listed, "[]"), hostName(host))
+	}))
+}
+
+// catchesCall is the looser match of a deny rule, which takes in subdomains.
+func (r Rule) catchesCall(command protocol.Command) bool {
+	return r.coversCall(command) || r.Tool == command.Tool && slices.ContainsFunc(r.Hosts, func(listed string) bool {
+		return strings.HasSuffix(hostName(command.Call.Host), "."+strings.ToLower(listed))
+	})
+}
+
+func hostName(host string) string {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	return strings.TrimSuffix(strings.Trim(host, "[]"), ".")
+}
