@@ -55,6 +55,7 @@ func Pack(ctx context.Context, workspace string, limit int) string {
 	defer cancel()
 	// The top has its own walk, so that one huge folder cannot hide it.
 	top := slices.Collect(walk.Files(ctx, root, ".", func(rel string) bool { return strings.Contains(rel, "/") || isSecret(rel) }))
+	top = slices.DeleteFunc(top, func(e walk.Entry) bool { return strings.Contains(e.Path, "/") || isSecret(e.Path) })
 	sections := []section{{"Files", tree(ctx, root, top)}, {"Git status", status}, {"Last commits", commits}}
 	return fit(append(sections, excerpts(root, top)...), limit)
 }
@@ -63,13 +64,19 @@ func Pack(ctx context.Context, workspace string, limit int) string {
 // rather than breadth.
 func tree(ctx context.Context, root *os.Root, top []walk.Entry) string {
 	folders := map[string][]string{}
+	add := func(dir, name string, isDir bool) {
+		if isDir {
+			name += "/"
+		}
+		folders[dir] = append(folders[dir], name)
+	}
 	for _, entry := range top {
-		folders["./"] = append(folders["./"], entry.Path)
+		add("./", entry.Path, entry.IsDir())
 	}
 	walked := 0
 	for entry := range walk.Files(ctx, root, ".", isSecret) {
-		if dir, name := path.Split(entry.Path); dir != "" {
-			folders[dir] = append(folders[dir], name)
+		if dir, name := path.Split(entry.Path); dir != "" && !isSecret(entry.Path) {
+			add(dir, name, entry.IsDir())
 		}
 		if walked++; walked == maxWalked {
 			break
@@ -82,7 +89,7 @@ func tree(ctx context.Context, root *os.Root, top []walk.Entry) string {
 	depth := func(dir string) int { return strings.Count(strings.TrimPrefix(dir, "./"), "/") }
 	for _, dir := range slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return cmp.Or(depth(a)-depth(b), cmp.Compare(a, b)) }) {
 		names := folders[dir]
-		if more := len(names) - maxPerFolder; more > 0 {
+		if more := len(names) - maxPerFolder; more > 0 && dir != "./" {
 			names = append(names[:maxPerFolder], fmt.Sprintf("and %d more", more))
 		}
 		fmt.Fprintln(&text, printable(dir+": "+strings.Join(names, ", ")))
