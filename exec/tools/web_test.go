@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -113,7 +112,7 @@ func TestFetchGivesTextOrSaysWhyNot(t *testing.T) {
 		got, err := webServe(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", c.kind)
 			w.WriteHeader(c.status)
-			io.WriteString(w, c.body)
+			fmt.Fprint(w, c.body)
 		}).fetch(t, "http://site.example/a?x y")
 		if err != nil {
 			got = "error: " + err.Error()
@@ -125,7 +124,7 @@ func TestFetchGivesTextOrSaysWhyNot(t *testing.T) {
 }
 
 func TestFetchReachesALoopbackServerOverTheRealNetwork(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "hello") }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") }))
 	defer server.Close()
 	if got, err := (&webWorld{answer: errors.New("asked again")}).fetch(t, server.URL); got != "hello" {
 		t.Error(got, err)
@@ -134,7 +133,7 @@ func TestFetchReachesALoopbackServerOverTheRealNetwork(t *testing.T) {
 
 func TestFetchPartsAddUpToThePage(t *testing.T) {
 	page := strings.Repeat("日本語", 300) + strings.Repeat("a line\n", 300)
-	world := webServe(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, page) })
+	world := webServe(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
 	world.Limit = func() int { return 600 }
 	for whole := ""; whole != page; {
 		got, err := world.run(t, world.prepareFetch(fetchInput{"http://site.example", len(whole)}))
@@ -157,7 +156,7 @@ func TestFetchEndsAnEndlessOrSilentAnswer(t *testing.T) {
 		}
 		w.Header().Set("Content-Encoding", "gzip")
 		for zipped := gzip.NewWriter(w); r.Context().Err() == nil; zipped.Flush() {
-			io.WriteString(zipped, strings.Repeat("日", 1<<16))
+			fmt.Fprint(zipped, strings.Repeat("日", 1<<16))
 		}
 	})
 	if got, err := world.run(t, world.prepareFetch(fetchInput{"http://site.example", webMaxBody - 99})); !strings.HasPrefix(got, "日") || !strings.Contains(got, "only the first 5 MiB") {
@@ -175,7 +174,7 @@ func webRedirect(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, to, http.StatusFound)
 		return
 	}
-	io.WriteString(w, "arrived"+r.Header.Get("Cookie")+r.Header.Get("Referer"))
+	fmt.Fprint(w, "arrived"+r.Header.Get("Cookie")+r.Header.Get("Referer"))
 }
 
 func TestFetchAsksBeforeGoingFurther(t *testing.T) {
@@ -216,7 +215,7 @@ func TestFetchAsksBeforeGoingFurther(t *testing.T) {
 }
 
 func TestFetchUsesAProxyAndStillAsks(t *testing.T) {
-	world := webServe(t, func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, r.RequestURI) })
+	world := webServe(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RequestURI) })
 	world.network.proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: "proxy.example"})
 	if got, err := world.fetch(t, "http://inside.example/a"); got != "http://inside.example/a" || len(world.asked) != 1 {
 		t.Error(got, err, world.asked)
@@ -227,13 +226,13 @@ func TestWebSearchThroughSearXNG(t *testing.T) {
 	world := webServe(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.RequestURI {
 		case "/sx/search?format=json&q=a+%26+b":
-			io.WriteString(w, `{"results":[{"title":"Vec<T>","url":"https://a.example","content":"one\ntwo"}]}`)
+			fmt.Fprint(w, `{"results":[{"title":"Vec<T>","url":"https://a.example","content":"one\ntwo"}]}`)
 		case "/sx/search?format=json&q=none":
-			io.WriteString(w, `{"results":[],"unresponsive_engines":[]}`)
+			fmt.Fprint(w, `{"results":[],"unresponsive_engines":[]}`)
 		case "/sx/search?format=json&q=down":
-			io.WriteString(w, `{"results":[],"unresponsive_engines":[["x","timeout"]]}`)
+			fmt.Fprint(w, `{"results":[],"unresponsive_engines":[["x","timeout"]]}`)
 		case "/sx/search?format=json&q=html":
-			io.WriteString(w, "<html>")
+			fmt.Fprint(w, "<html>")
 		default:
 			w.WriteHeader(http.StatusForbidden)
 		}
