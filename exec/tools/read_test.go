@@ -46,7 +46,8 @@ func TestReadPagesThroughAFileWithinTheLimit(t *testing.T) {
 		if got.WriteString(lines); !more {
 			break
 		}
-		_, err := fmt.Sscanf(note[strings.Index(note, "offset"):], "offset %d", &offset)
+		_, next, _ := strings.Cut(note, "offset ")
+		_, err := fmt.Sscanf(next, "%d", &offset)
 		fileMust(t, err)
 	}
 	fileEqual(t, got.String(), want.String())
