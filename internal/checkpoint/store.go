@@ -1,0 +1,190 @@
+package checkpoint
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// format starts the name of a workspace's folder, so that releases with
+	// different formats never read each other's files.
+	format = "v1-"
+	// longestWait outlasts another process's first snapshot, but not one that was suspended.
+	longestWait = 2 * time.Minute
+)
+
+// Store holds the checkpoints of one workspace. It is safe for concurrent use,
+// also beside other processes.
+type Store struct {
+	limits limits
+	seen   atomic.Int64 // entries that the running scan has looked at
+
+	locate               func()
+	dir, home, workspace string
+	exclude              []string
+
+	turn    sync.Mutex // taken with the lock file; guards objects and latest
+	objects objects
+	latest  *tree
+
+	starting   sync.Mutex // orders new background work and Close
+	background sync.WaitGroup
+	open       context.Context
+	stop       context.CancelFunc
+}
+
+// Open returns the store for a workspace without touching the disk. Each workspace
+// gets a folder in dir. The folders in exclude, and dir itself, are never scanned.
+func Open(dir, workspace string, exclude ...string) *Store {
+	s := &Store{dir: dir, exclude: append(slices.Clone(exclude), dir), limits: defaultLimits()}
+	s.open, s.stop = context.WithCancel(context.Background())
+	s.locate = sync.OnceFunc(func() {
+		if absolute, err := filepath.Abs(workspace); err == nil {
+			workspace = absolute
+		}
+		if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
+			workspace = resolved
+		}
+		s.workspace, s.home = workspace, filepath.Join(dir, format+shortHash(workspace))
+		s.objects.dir = s.file("objects")
+	})
+	return s
+}
+
+func shortHash(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
+
+func (s *Store) file(name string) string { return s.home + "/" + name }
+
+// Warm starts the first snapshot in the background.
+func (s *Store) Warm() {
+	s.inBackground(func() error {
+		if s.latest != nil {
+			return nil
+		}
+		_, err := s.fresh(s.open, nil)
+		return err
+	})
+}
+
+// inBackground runs work under the lock. Its error is dropped: the next caller
+// to need a snapshot takes one and meets the same cause.
+func (s *Store) inBackground(work func() error) {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if s.open.Err() == nil {
+		s.background.Go(func() { _ = s.locked(s.open, nil, work) })
+	}
+}
+
+// Close stops background work. What it had read so far is kept for the next process.
+func (s *Store) Close() {
+	s.starting.Lock()
+	s.stop()
+	s.starting.Unlock()
+	s.background.Wait()
+}
+
+// Gaps waits for the first snapshot, brings it up to date and says what it lacks.
+// progress is as for Begin.
+func (s *Store) Gaps(ctx context.Context, progress func(files int)) (gaps Gaps, err error) {
+	meter := s.newMeter(progress)
+	err = s.locked(ctx, meter, func() error {
+		snapshot, err := s.fresh(ctx, meter)
+		gaps = snapshot.gaps()
+		return err
+	})
+	return gaps, err
+}
+
+// locked runs work while no other goroutine or process uses the workspace's
+// folder, and removes the objects that work added and did not commit.
+func (s *Store) locked(ctx context.Context, meter *meter, work func() error) error {
+	s.locate()
+	for started := time.Now(); ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+		if ran, err := s.ifFree(work); ran || err != nil {
+			return classify(err)
+		}
+		if meter.tick(); time.Since(started) > longestWait {
+			return fmt.Errorf("another sayso keeps %s locked; resume or end it", s.home)
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *Store) ifFree(work func() error) (ran bool, err error) {
+	if !s.turn.TryLock() {
+		return false, nil
+	}
+	defer s.turn.Unlock()
+	lock, err := tryLock(s.file("lock"), os.O_CREATE)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(s.home, 0o700); err == nil {
+			lock, err = tryLock(s.file("lock"), os.O_CREATE)
+		}
+	}
+	if lock == nil {
+		return false, err
+	}
+	defer unlock(lock)
+	defer s.objects.rollBack()
+	return true, work()
+}
+
+// tryLock returns no file and no error if another holds the lock or has just removed it.
+func tryLock(name string, flags int) (*os.File, error) {
+	file, err := os.OpenFile(name, os.O_RDWR|flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil && isInPlace(file) {
+		return file, nil
+	}
+	file.Close()
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, nil
+	}
+	return nil, os.NewSyscallError("lock "+name, err)
+}
+
+// unlock does not leave it to Close, since a child that is being started shares the descriptor.
+func unlock(file *os.File) {
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	file.Close()
+}
+
+func isInPlace(file *os.File) bool {
+	opened, err := file.Stat()
+	named, missing := os.Stat(file.Name())
+	return err == nil && missing == nil && os.SameFile(opened, named)
+}
+
+// meter reports the progress of whichever scan a caller is waiting for. A nil meter is silent.
+type meter struct {
+	report func()
+	last   time.Time
+}
+
+func (s *Store) newMeter(progress func(files int)) *meter {
+	if progress == nil {
+		return nil
+	}
+	return &meter{func() { progress(int(s.seen.Load())) }, time.Now()}
+}
+
+func (m *meter) tick() {
+	if m != nil && time.Since(m.last) > 250*time.Millisecond {
+		m.report()
+		m.last = time.Now()
+	}
+}
