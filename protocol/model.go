@@ -18,6 +18,8 @@ const (
 type Message struct {
 	Role    Role   `json:"role"`
 	Content string `json:"content"`
+	// Replay is that of the Reply that this message came from.
+	Replay string `json:"replay,omitempty"`
 }
 
 // Request is everything a model needs to write its next reply.
@@ -27,6 +29,9 @@ type Request struct {
 	// Schema is the strict JSON Schema of the reply. Its key order matters,
 	// because models generate keys in that order. Nil asks for plain text.
 	Schema json.RawMessage
+	// Conversation is the same for all the requests that share a history, and
+	// helps a provider to find its cache.
+	Conversation string
 }
 
 // Reply is a model's answer, not yet parsed.
@@ -35,6 +40,9 @@ type Reply struct {
 	// CutOff reports that the model ran into its output limit.
 	CutOff bool
 	Usage  Usage
+	// Replay is what the provider wants back with this reply in later requests,
+	// such as encrypted reasoning. Only the provider knows its form.
+	Replay string
 }
 
 // Progress is news from a reply that is still under way.
