@@ -3,6 +3,9 @@ package exec
 import (
 	"slices"
 	"strings"
+
+	"sayso/internal/sandbox"
+	"sayso/protocol"
 )
 
 // shellControls change what a shell does with the text that was approved.
@@ -14,9 +17,12 @@ var noPager = [...]string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "SYSTEMD
 var nobodyTypes = [...]string{"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "TERM=dumb"}
 
 // environment returns base as a command gets it.
-func environment(base []string, dir string, attended bool) []string {
+func environment(base []string, dir string, command protocol.Command, userIsThere bool) []string {
 	fixed := append([]string{"PWD=" + dir}, noPager[:]...)
-	if !attended {
+	if command.Limits.Sandboxed {
+		fixed = append(fixed, sandbox.Environment()...)
+	}
+	if !command.TTY || !userIsThere {
 		fixed = append(fixed, nobodyTypes[:]...)
 	}
 	inherited := slices.DeleteFunc(slices.Clone(base), func(entry string) bool {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"sayso/internal/shape"
+	"sayso/protocol"
 )
 
 const (
@@ -28,8 +30,9 @@ type Job struct {
 	ID      int
 	Command string
 
-	process Process
-	sources []*source
+	process   Process
+	sources   []*source
+	sandboxed bool
 
 	mu sync.Mutex
 	// log takes both of the job's streams.
@@ -47,12 +50,12 @@ func (j *Job) Write(output []byte) (int, error) {
 }
 
 // adopt makes a job of a step's processes, and sends their further output to it.
-func (r *Runner) adopt(s *step, command string, status Status) *Job {
+func (r *Runner) adopt(s *step, command protocol.Command, status Status) *Job {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastJob++
 	job := &Job{
-		ID: r.lastJob, Command: r.mask(command), process: s.process, sources: s.sources, status: status,
+		ID: r.lastJob, Command: r.mask(command.Run), sandboxed: command.Limits.Sandboxed, process: s.process, sources: s.sources, status: status,
 		log: shape.New(shape.Options{Mask: r.Mask}),
 	}
 	if ended := slices.DeleteFunc(slices.Clone(r.jobs), (*Job).Running); len(ended) >= maxEndedJobs {
@@ -149,6 +152,9 @@ func (r *Runner) JobNews() (news string) {
 
 // Keep lets a job outlive the session. Its output goes on to a file, whose path is returned.
 func (r *Runner) Keep(job *Job, dir string) (path string, err error) {
+	if job.sandboxed {
+		return "", errors.New("it runs in the sandbox, which ends with the session")
+	}
 	path = filepath.Join(dir, fmt.Sprintf("job-%d.log", job.ID))
 	cat, err := osexec.LookPath("cat")
 	if err != nil {

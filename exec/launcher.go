@@ -22,6 +22,8 @@ type Spec struct {
 	Files [3]*os.File
 	// Terminal makes standard input its controlling terminal. Otherwise it has none.
 	Terminal bool
+	// ReadOnly asks that it get no right to write files, where the Launcher can see to that.
+	ReadOnly bool
 }
 
 // Process is a launched process and all that descends from it.

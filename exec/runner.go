@@ -46,6 +46,8 @@ type Runner struct {
 	Env []string
 	// Launcher is nil to start commands as children of this process.
 	Launcher Launcher
+	// Sandbox starts the commands whose Limits ask for that. Without it they do not run.
+	Sandbox Launcher
 	// Terminal attaches the human to commands that ask for a tty. It may be nil.
 	Terminal Terminal
 	// OutputDir receives the whole of output that was cut. Empty saves nothing.
@@ -63,7 +65,8 @@ type Runner struct {
 	mu      sync.Mutex
 	jobs    []*Job
 	lastJob int
-	pty     *sessionPTY
+	// A terminal belongs to one launcher's session, so the sandbox has its own.
+	ptys map[bool]*sessionPTY
 }
 
 // Run runs a command to its end, its timeout or the end of ctx. What the shell
@@ -93,7 +96,7 @@ func (r *Runner) Run(ctx context.Context, command protocol.Command, live func(pr
 	output.AddNote(r.JobNews())
 	later := io.Discard
 	if status := step.process.Status(); len(status.Running) > 0 {
-		job := r.adopt(step, command.Run, status)
+		job := r.adopt(step, command, status)
 		output.AddNote(r.mask(describeRunning(job.ID, status.Running)))
 		later = job
 	} else if status.ExitCode != nil && *status.ExitCode != 0 && !end.killed {
@@ -120,10 +123,10 @@ func (r *Runner) Close() {
 	}
 	stopping.Wait()
 	r.jobs = nil
-	if r.pty != nil {
-		r.pty.close()
-		r.pty = nil
+	for _, pty := range r.ptys {
+		pty.close()
 	}
+	r.ptys = nil
 }
 
 // specFor resolves everything about a command but its files.
@@ -148,7 +151,7 @@ func (r *Runner) specFor(command protocol.Command) (Spec, error) {
 	if base == nil {
 		base = secrets.Withhold(os.Environ(), nil)
 	}
-	return Spec{Args: args, Dir: dir, Env: environment(base, dir, command.TTY && r.Terminal != nil), Terminal: command.TTY}, nil
+	return Spec{Args: args, Dir: dir, Env: environment(base, dir, command, r.Terminal != nil), Terminal: command.TTY, ReadOnly: command.Limits.ReadOnly}, nil
 }
 
 func (r *Runner) mask(text string) string {

@@ -1,7 +1,9 @@
 package exec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,6 +51,12 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 	if err != nil {
 		return nil, err
 	}
+	launcher := cmp.Or(r.Launcher, Launcher(direct{}))
+	if command.Limits.Sandboxed {
+		if launcher = r.Sandbox; launcher == nil {
+			return nil, errors.New("it was allowed only in a sandbox, and there is none")
+		}
+	}
 	s := &step{timeout: time.Duration(command.TimeoutSec) * time.Second, detach: func() {}}
 	limit := shape.DefaultLimit
 	if r.OutputLimit != nil {
@@ -58,16 +66,12 @@ func (r *Runner) start(command protocol.Command) (*step, error) {
 		s.streams[i] = outputStream{shape.New(shape.Options{Mask: r.Mask, Filter: filter, Tail: command.TailLines, Limit: limit, Save: saved}), saved}
 	}
 	if command.TTY {
-		err = r.connectTerminal(s, &spec)
+		err = r.connectTerminal(s, &spec, command.Limits.Sandboxed)
 	} else {
 		err = s.connectPipes(&spec, r.Tee)
 		defer closeAll(spec.Files[:])
 	}
 	if err == nil {
-		launcher := r.Launcher
-		if launcher == nil {
-			launcher = direct{}
-		}
 		s.process, err = launcher.Launch(spec)
 	}
 	if err != nil {

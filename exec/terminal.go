@@ -69,15 +69,18 @@ func (p *sessionPTY) read(to io.Writer) *source {
 
 func (p *sessionPTY) close() { closeAll([]*os.File{p.master, p.slave}) }
 
-func (r *Runner) connectTerminal(s *step, spec *Spec) (err error) {
+func (r *Runner) connectTerminal(s *step, spec *Spec, sandboxed bool) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.pty == nil {
-		if r.pty, err = openPTY(); err != nil {
+	p := r.ptys[sandboxed]
+	if p == nil {
+		if p, err = openPTY(); err != nil {
 			return err
+		} else if r.ptys == nil {
+			r.ptys = map[bool]*sessionPTY{}
 		}
+		r.ptys[sandboxed] = p
 	}
-	p := r.pty
 	if p.idle != nil {
 		p.idle.stop(0)
 	}

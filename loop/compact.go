@@ -82,8 +82,8 @@ func (s *Session) compact(ctx context.Context, room int) bool {
 			next.History[i].Content = ends(message.Content, room/4)
 		}
 	}
-	// A summary is no help when most of the bulk is the task itself.
-	if sizeOf(next.History) > room && sizeOf(next.History[:old]) > len(s.state.task)+room/4 {
+	// A summary is no help when most of the bulk is the task itself, or the system prompt.
+	if sizeOf(next.History) > room && room > 4*oldOutputBytes && sizeOf(next.History[:old]) > len(s.state.task)+room/4 {
 		next = s.summarised(ctx, next.History, room)
 	}
 	if sizeOf(next.History) > room {
@@ -188,6 +188,9 @@ func (s *Session) preface(notes string, kept []protocol.Message, earlierRoom int
 	text := prefaceOpening
 	if earlier := withinBytes(s.state.earlier, max(earlierRoom, 4*oldOutputBytes)); len(earlier) > 0 {
 		text += "\nWhat the user said before the current task. Do not redo what is finished; standing instructions still hold:\n- " + strings.Join(earlier, "\n- ") + "\n"
+	}
+	if unfinished := s.state.unfinished; unfinished != "" {
+		text += "\nThe task before, which was cut short:\n" + ends(unfinished, max(2*earlierRoom, 4*oldOutputBytes)) + "\n"
 	}
 	text += "\nNotes on the work so far:\n" + notes + "\n"
 	if len(s.state.plan) > 0 {

@@ -157,3 +157,18 @@ func TestAServerThatCutsThePromptIsReportedOnce(t *testing.T) {
 		t.Errorf("got %v", notices)
 	}
 }
+
+func TestATaskThatIsContinuedStaysWordForWord(t *testing.T) {
+	task := strings.Repeat("Every word of this counts. ", 130)
+	for _, goOn := range []string{"", "keep going"} {
+		t.Run(goOn, func(t *testing.T) {
+			f, model := newFixture(t), &narrowModel{limit: 32_000, steps: 100, command: "echo hello"}
+			f.Model, f.ContextWindow, f.Budget.Steps = model, func() int { return 8000 }, 3
+			f.Run(t.Context(), task)
+			f.Budget.Steps = 200
+			if f.Run(t.Context(), goOn); model.summaries == 0 || !strings.Contains(model.last, task) {
+				t.Errorf("after %d summaries: %s", model.summaries, model.last)
+			}
+		})
+	}
+}

@@ -23,6 +23,9 @@ type Decision struct {
 	Reason  string  `json:"reason"`
 	// ByUser reports that a human decided, not a rule.
 	ByUser bool `json:"by_user,omitempty"`
+	protocol.Limits
+	// Caution says what about the command could not be undone.
+	Caution string `json:"caution,omitempty"`
 	// Offers go with Ask.
 	Offers []Offer `json:"-"`
 }
@@ -33,6 +36,8 @@ type Offer struct {
 	Word, Label string
 	// Accept is called by the loop.
 	Accept func() error
+	// Show, in place of Accept, makes it no answer but a way to learn more. The Approver calls it.
+	Show func(ctx context.Context, command protocol.Command) (string, error)
 }
 
 // Answer is a human's response to a question. The zero value skips the command.
@@ -67,11 +72,14 @@ func (s *Session) prepare(command protocol.Command, gate Gate, stopped *error) *
 // decide settles a command and puts that on record.
 func (s *Session) decide(ctx context.Context, command protocol.Command, gate Gate) (protocol.Command, Decision, error) {
 	command, decision, err := s.authorize(ctx, command, gate)
+	decision.Reason = s.mask(decision.Reason)
 	event := Decided{Command: command, Decision: decision}
+	event.Command.Run = s.mask(command.Run)
 	if command.Call != nil {
 		event.Summary, event.Preview = command.Call.Summary, command.Call.Preview
 	}
 	s.emit(event)
+	command.Limits = decision.Limits
 	return command, decision, err
 }
 
@@ -99,9 +107,13 @@ func (s *Session) authorize(ctx context.Context, command protocol.Command, gate 
 		case answer.Edited != "" && command.Tool == "":
 			command.Run = answer.Edited
 		case answer.Run:
-			return command, s.approved(answer.Offer), nil
+			approval := s.approved(answer.Offer)
+			if approval.Limits, approval.Caution = decision.Limits, decision.Caution; answer.Offer != nil {
+				approval.Limits = gate.Judge(command).Limits // the offer may have changed the terms
+			}
+			return command, approval, nil
 		case answer.Reason != "":
-			return command, Decision{Verdict: Deny, Reason: "The user skipped this command and said: " + answer.Reason, ByUser: true}, nil
+			return command, Decision{Verdict: Deny, Reason: skippedWithWords + answer.Reason, ByUser: true}, nil
 		default:
 			return command, Decision{Verdict: Deny, Reason: "The user skipped this command.", ByUser: true}, nil
 		}
@@ -118,6 +130,8 @@ func (s *Session) approved(offer *Offer) Decision {
 	}
 	return decision
 }
+
+const skippedWithWords = "The user skipped this command and said: "
 
 type usersOwn struct{}
 

@@ -15,6 +15,8 @@ type Event interface{ kind() string }
 // TaskStarted opens a task.
 type TaskStarted struct {
 	Text string `json:"text"`
+	// Continues marks a mere "go on": the task before it is still the current one.
+	Continues bool `json:"continues,omitempty"`
 }
 
 // Asking says that a reply is awaited. It voids earlier TextDeltas that no
@@ -62,6 +64,21 @@ type Decided struct {
 
 // Output is live output of the running command.
 type Output protocol.Chunk
+
+// Changed lists what the running command has done to the workspace's files.
+type Changed struct {
+	Files []FileChange `json:"files"`
+	// More counts the changes that are not listed.
+	More int `json:"more,omitempty"`
+}
+
+// FileChange is one path that was added, changed or deleted.
+type FileChange struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"`
+	// Lost marks a change that cannot be undone.
+	Lost bool `json:"lost,omitempty"`
+}
 
 // Observed carries the answer to a command or to an invalid reply.
 type Observed struct {
@@ -124,6 +141,7 @@ func (PlanChanged) kind() string { return "plan" }
 func (Decided) kind() string     { return "decision" }
 func (Output) kind() string      { return "output" }
 func (Observed) kind() string    { return "observation" }
+func (Changed) kind() string     { return "changed" }
 func (Told) kind() string        { return "told" }
 func (Compacted) kind() string   { return "compacted" }
 func (Result) kind() string      { return "result" }
@@ -161,7 +179,7 @@ func UnmarshalEvent(line []byte) (Event, error) {
 		kind = []byte(head.Type)
 	}
 	for _, decode := range []func(kind string, line []byte) (Event, error){
-		as[Observed], as[Replied], as[Decided], as[PlanChanged], as[TaskStarted], as[Result], as[Notice], as[Rejected], as[Told], as[Compacted],
+		as[Observed], as[Replied], as[Decided], as[PlanChanged], as[TaskStarted], as[Result], as[Notice], as[Rejected], as[Told], as[Changed], as[Compacted],
 	} {
 		if event, err := decode(string(kind), line); event != nil || err != nil {
 			return event, err

@@ -9,9 +9,9 @@ import (
 )
 
 // Run works on a task until the model ends its turn or something stops it. The
-// Result is also the last event.
+// Result is also the last event. Empty text goes on with the last task.
 func (s *Session) Run(ctx context.Context, text string) Result {
-	s.emit(TaskStarted{Text: text})
+	s.emit(TaskStarted{Text: cmp.Or(s.mask(text), "Go on from where you stopped."), Continues: text == ""})
 	t := &task{Session: s, began: time.Now(), usageBefore: s.state.usage}
 	s.schema = protocol.Schema(s.specs()...)
 	result := t.result(t.work(ctx))
@@ -62,7 +62,7 @@ func (s *Session) exec(ctx context.Context, proposed protocol.Command, gate Gate
 		observation = s.Runner.Run(ctx, command, func(chunk protocol.Chunk) { s.emit(Output(chunk)) })
 	}
 	if output := observation.Report.Output; output != nil && command.Run != proposed.Run {
-		output.AddNote("The user changed the command before it ran, to: " + command.Run)
+		output.AddNote("The user changed the command before it ran, to: " + s.mask(command.Run))
 	}
 	remark(command, observation.Report)
 	s.emit(Observed{Observation: observation})
@@ -78,7 +78,7 @@ func (s *Session) Exec(ctx context.Context, command protocol.Command, typed bool
 	}
 	return s.exec(ctx, command, gate, func(command protocol.Command, report protocol.Report) {
 		if report.Output != nil {
-			report.AddNote("The user ran this command: " + command.Run)
+			report.AddNote("The user ran this command: " + s.mask(command.Run))
 		}
 	})
 }

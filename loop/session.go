@@ -56,6 +56,9 @@ type Session struct {
 	// has seen that a command will start before it does.
 	Emit func(Event)
 
+	// Mask hides secrets in what the user types, before it is recorded. It may be nil.
+	Mask func(string) string
+
 	Budget Budget
 	// ContextWindow returns how many tokens the model can take. Nil means 256,000.
 	ContextWindow func() int
@@ -93,4 +96,11 @@ func (s *Session) specs() []protocol.ToolSpec {
 		return nil
 	}
 	return s.Tools.Specs()
+}
+
+func (s *Session) mask(text string) string {
+	if s.Mask == nil {
+		return text
+	}
+	return s.Mask(text)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"strings"
 
 	"sayso/protocol"
 )
@@ -12,7 +13,9 @@ const (
 	hintAfterRepeats  = 2
 	stopAfterRepeats  = 5
 	stopAfterRefusals = 3
-	repeatHint        = "You have sent this same command before, with the same result. Do not send it again: if the task is done or you have the answer, reply with \"command\": null; otherwise try something else."
+	// A command that sleeps first is likely polling, and gets this many times longer.
+	pollingPatience = 6
+	repeatHint      = "You have sent this same command before, with the same result. Do not send it again: if the task is done or you have the answer, reply with \"command\": null; otherwise try something else."
 )
 
 var errKeepsAsking = errors.New("the model keeps proposing a command that is not allowed to run")
@@ -27,8 +30,11 @@ type stall struct {
 
 // note takes in a step, and adds a hint to its observation if it is a repeat.
 func (s *stall) note(command protocol.Command, report protocol.Report) {
-	if command.Waits() && report.Output != nil {
+	patience := 1
+	if report.Output != nil && command.Call != nil && command.Call.Waits {
 		return
+	} else if report.Output != nil && strings.HasPrefix(strings.TrimSpace(command.Run), "sleep ") {
+		patience = pollingPatience
 	}
 	hash := fnv.New64a()
 	fmt.Fprintln(hash, protocol.Envelope{Command: &command}, report.NotRun)
@@ -43,11 +49,11 @@ func (s *stall) note(command protocol.Command, report protocol.Report) {
 		s.seen[step], s.repeats = true, map[uint64]int{}
 	}
 	s.repeats[step]++
-	switch count := s.repeats[step]; {
+	switch count := s.repeats[step] / patience; {
 	case report.Output == nil && count >= stopAfterRefusals:
 		s.err = errKeepsAsking
 	case count >= stopAfterRepeats:
-		s.err = budgetError{fmt.Errorf("the model repeated the same command with the same result %d times; tell it what to do differently", count)}
+		s.err = budgetError{fmt.Errorf("the model repeated the same command with the same result %d times; tell it what to do differently", s.repeats[step])}
 	case count >= hintAfterRepeats && report.Output != nil:
 		report.AddNote(repeatHint)
 	}

@@ -3,6 +3,7 @@ package loop
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"sayso/protocol"
 )
@@ -18,8 +19,12 @@ type state struct {
 	// task is what the user asked last, and earlier what they said before.
 	task    string
 	earlier []string
-	// unanswered is set while a command of the model has no observation.
+	// unfinished is the task before, if a budget or a crash cutShort that one.
+	unfinished string
+	cutShort   bool
+	// unanswered is set while a command has no observation, and running is that command.
 	unanswered bool
+	running    protocol.Command
 	// size is the bytes in history. The provider counted measuredTokens in a
 	// request whose history had measuredSize.
 	size, measuredSize, measuredTokens int
@@ -28,11 +33,17 @@ type state struct {
 func (s *state) apply(event Event) {
 	switch event := event.(type) {
 	case TaskStarted:
-		if s.task != "" {
-			s.earlier = withinBytes(append(s.earlier, s.task), maxEarlierBytes)
+		if !event.Continues || s.task == "" {
+			s.begin(event.Text)
 		}
-		s.task = event.Text
 		s.tell(event.Text)
+	case Result:
+		s.cutShort = event.Outcome == OverBudget
+	case Decided:
+		s.unanswered, s.running = s.unanswered || event.Verdict == Allow, event.Command
+		if words, found := strings.CutPrefix(event.Reason, skippedWithWords); found && event.ByUser {
+			s.keep("On skipping " + ends(event.Command.Describe(), oldOutputBytes) + ": " + words)
+		}
 	case Replied:
 		s.count(event.Usage)
 		s.hear(event.Envelope.String())
@@ -43,13 +54,33 @@ func (s *state) apply(event Event) {
 	case PlanChanged:
 		s.plan = event.Plan
 	case Observed:
-		s.unanswered = false
+		if output := event.Report.Output; output != nil && s.running.Tool == "ask" {
+			s.keep("On " + s.running.Describe() + ": " + output.Stdout)
+		}
+		s.unanswered, s.running = false, protocol.Command{}
 		s.tell(event.String())
 	case Told:
 		s.tell(event.Text)
 	case Compacted:
 		s.usage = s.usage.Add(event.Usage)
 		s.history, s.size, s.measuredTokens = slices.Clone(event.History), sizeOf(event.History), 0
+	}
+}
+
+func (s *state) begin(task string) {
+	s.keep(s.unfinished)
+	if s.unfinished = ""; s.cutShort {
+		s.unfinished = s.task
+	} else {
+		s.keep(s.task)
+	}
+	s.task, s.cutShort = task, true // until a Result says otherwise
+}
+
+// keep notes words of the user's that compaction must not leave to a summary.
+func (s *state) keep(words string) {
+	if words != "" {
+		s.earlier = withinBytes(append(s.earlier, words), maxEarlierBytes)
 	}
 }
 
@@ -80,7 +111,7 @@ func (s *state) hear(text string) {
 func (s *state) answerLostCommand() {
 	if s.unanswered {
 		s.unanswered = false
-		s.append(protocol.User, protocol.Observation{Report: unknownOutcome()}.String())
+		s.append(protocol.User, protocol.Observation{Report: s.unknownOutcome()}.String())
 	}
 }
 
@@ -88,9 +119,10 @@ func (s *state) append(role protocol.Role, text string) {
 	s.history, s.size = append(s.history, protocol.Message{Role: role, Content: text}), s.size+len(text)
 }
 
-func unknownOutcome() protocol.Report {
+func (s *state) unknownOutcome() protocol.Report {
 	return protocol.Report{Output: &protocol.Output{ExitCode: -1, Note: "outcome unknown: the session ended before this command's result was recorded. " +
-		"It may have run in full, in part or not at all, and it was not run again. Check its effects before you repeat it."}}
+		"It may have run in full, in part or not at all, and it was not run again. Check its effects before you repeat it. " +
+		ends(s.running.Describe(), 4*oldOutputBytes)}}
 }
 
 func sizeOf(messages []protocol.Message) (size int) {
@@ -122,7 +154,7 @@ func (s *Session) Restore(events iter.Seq[Event]) {
 		s.state.apply(event)
 	}
 	if s.state.unanswered {
-		s.emit(Observed{Observation: protocol.Observe(unknownOutcome())})
+		s.emit(Observed{Observation: protocol.Observe(s.state.unknownOutcome())})
 	}
 }
 

@@ -70,6 +70,16 @@ type Command struct {
 	Input Input  `json:"input,omitempty"`
 	// Call is set by the loop, once the tool has made the call ready.
 	Call *Call `json:"-"`
+	// Limits is set by the loop, from the gate's decision.
+	Limits Limits `json:"-"`
+}
+
+// Limits are the terms on which a command was allowed. A Runner that cannot keep
+// to Sandboxed must not run the command.
+type Limits struct {
+	// ReadOnly is a command that is vetted as such, and needs no right to write.
+	ReadOnly  bool `json:"read_only,omitempty"`
+	Sandboxed bool `json:"sandboxed,omitempty"`
 }
 
 // Shell names the program that runs a Command.
@@ -117,12 +127,6 @@ func (c Command) Describe() string {
 		return "# in " + c.Cwd + "\n" + c.Run
 	}
 	return c.Run
-}
-
-// Waits reports whether the command's purpose is to wait for something, so that
-// sending it again and again is no sign of a model that is stuck.
-func (c Command) Waits() bool {
-	return c.Call != nil && c.Call.Waits || strings.HasPrefix(strings.TrimSpace(c.Run), "sleep ")
 }
 
 // Filter compiles FilterRegex, ignoring case. It returns nil for no filter.

@@ -29,6 +29,7 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 		c.view.shown = &command
 	}
 	c.prompts.line("  ", "asks because "+why.Reason, color.FgYellow)
+	showCaution(c.prompts, why)
 	for {
 		c.keyboard.settle(ctx)
 		choices := "Enter runs it · skip [reason] · edit · exit"
@@ -37,11 +38,14 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 		}
 		c.prompts.line("  ", choices, color.Faint)
 		for _, offer := range why.Offers {
-			c.prompts.line(fmt.Sprintf("  %-9s", offer.Word), "run it and "+offer.Label, color.Faint)
+			if offer.Show == nil {
+				offer.Label = "run it and " + offer.Label
+			}
+			c.prompts.line(fmt.Sprintf("  %-9s", offer.Word), offer.Label, color.Faint)
 		}
 		line, err := c.readAnswer(ctx, "  Run? ")
 		offer := slices.IndexFunc(why.Offers, func(offer loop.Offer) bool {
-			return strings.EqualFold(line, offer.Word) || strings.EqualFold(line, "a") && offer.Word == "always"
+			return strings.EqualFold(line, offer.Word) || strings.EqualFold(line, offer.Word[:1]) && (offer.Word == "always" || offer.Word == "preview")
 		})
 		word, rest, _ := strings.Cut(line, " ")
 		switch word = strings.ToLower(strings.TrimRight(word, ",:")); {
@@ -51,6 +55,13 @@ func (c *Console) Approve(ctx context.Context, command protocol.Command, why loo
 			return loop.Answer{}, err
 		case isYes(line):
 			return loop.Answer{Run: true}, nil
+		case offer >= 0 && why.Offers[offer].Show != nil:
+			c.prompts.line("  ", "Trying it…", color.Faint)
+			if text, err := why.Offers[offer].Show(ctx, command); err != nil {
+				c.prompts.line("  ", "There is no preview: "+err.Error(), color.FgYellow)
+			} else {
+				c.prompts.quote(text)
+			}
 		case offer >= 0:
 			return loop.Answer{Run: true, Offer: &why.Offers[offer]}, nil
 		case word == "skip" || word == "s" || word == "no" || word == "n":
@@ -108,7 +119,7 @@ func (c *Console) Ask(ctx context.Context, question string, options []string) (s
 	c.ringIfAway()
 	for {
 		answer, err := c.readAnswer(ctx, "  Your answer: ")
-		if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(options) {
+		if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(options) && !slices.Contains(options, answer) {
 			return options[number-1], nil
 		} else if errors.Is(err, errCtrlD) {
 			return "", nil

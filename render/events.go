@@ -18,9 +18,11 @@ type view struct {
 	message  *markdown
 	streamed strings.Builder
 	// shown is the command that a prompt has drawn already.
-	shown  *protocol.Command
-	output liveOutput
-	isTool bool
+	shown   *protocol.Command
+	output  liveOutput
+	changed loop.Changed
+	inTask  bool
+	isTool  bool
 	// quiet is the wish to see no activity, and hiding says that it applies to this command.
 	quiet, hiding bool
 }
@@ -57,6 +59,10 @@ func (c *Console) Show(event loop.Event) {
 		c.view.output.add(c.screen, protocol.Chunk(event), c.prompting)
 	case loop.Observed:
 		c.showObservation(event.Observation)
+		c.ShowChanges(c.view.changed)
+		c.view.changed = loop.Changed{}
+	case loop.Changed:
+		c.view.changed = event // it reads better after the exit code
 	case loop.Compacted:
 		if event.Freed > 0 {
 			c.Info("Compacted the conversation by about " + Tokens(event.Freed) + " tokens. The journal keeps all of it.")
@@ -95,12 +101,14 @@ func (c *Console) ShowActivity(on bool) {
 
 func (c *Console) hidden(event loop.Event) bool {
 	switch event := event.(type) {
+	case loop.TaskStarted, loop.Result:
+		_, c.view.inTask = event.(loop.TaskStarted)
 	case loop.Decided:
-		if c.view.hiding = c.view.quiet && event.Verdict == loop.Allow && !event.ByUser && c.view.shown == nil; c.view.hiding {
+		if c.view.hiding = c.view.quiet && c.view.inTask && event.Command.Tool != "plan_mode" && event.Verdict == loop.Allow && !event.ByUser && c.view.shown == nil; c.view.hiding {
 			c.begin("running " + event.Command.Describe())
 		}
 		return c.view.hiding
-	case loop.Output, loop.Observed:
+	case loop.Output, loop.Observed, loop.Changed:
 		return c.view.hiding
 	}
 	return false
@@ -195,8 +203,14 @@ func showCommand(s *screen, command protocol.Command) {
 	s.line("  ", strings.ReplaceAll(strings.Join(facts, " · "), "\n", "␊"), color.Faint)
 }
 
+func showCaution(s *screen, decision loop.Decision) {
+	if decision.Caution != "" {
+		s.line("  ", "cannot be undone: "+decision.Caution, color.FgYellow)
+	}
+}
+
 func (c *Console) showDecision(event loop.Decided) {
-	if c.view.shown == nil || *c.view.shown != event.Command {
+	if c.view.shown == nil || c.view.shown.Call != event.Command.Call || !event.ByUser && c.view.shown.Run != event.Command.Run {
 		if event.Command.Tool != "" {
 			event.Command.Call = &protocol.Call{Summary: event.Summary, Preview: event.Preview} // a stored event has no Call
 		}
@@ -206,6 +220,7 @@ func (c *Console) showDecision(event loop.Decided) {
 	if event.Verdict == loop.Allow {
 		if !event.ByUser {
 			c.screen.line("  ", "auto-approved: "+event.Reason, color.Faint)
+			showCaution(c.screen, event.Decision)
 		}
 		c.begin("running")
 	}
@@ -241,6 +256,20 @@ func (c *Console) showObservation(observation protocol.Observation) {
 	c.screen.line(lead, ending+" · "+duration(observation.Metadata.RuntimeMS), style)
 	if output.Note != "" {
 		c.screen.line("    ", output.Note, color.Faint)
+	}
+}
+
+// ShowChanges lists changed files.
+func (c *Console) ShowChanges(changed loop.Changed) {
+	for _, file := range changed.Files {
+		if file.Lost {
+			c.screen.line(fmt.Sprintf("    %-8s", file.Kind), file.Path+" (cannot be undone)", color.FgYellow)
+		} else {
+			c.screen.line(fmt.Sprintf("    %-8s", file.Kind), strings.ReplaceAll(file.Path, "\n", "␊"), color.Faint)
+		}
+	}
+	if changed.More > 0 {
+		c.screen.line("    ", fmt.Sprintf("and %d more", changed.More), color.Faint)
 	}
 }
 

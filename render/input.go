@@ -22,7 +22,8 @@ type Input struct {
 func (c *Console) SetInput(input Input) { c.input = input }
 
 func (in *Input) remember(task string) {
-	if n := len(in.History); n > 0 && in.History[n-1] == task {
+	const longest = 2000 // recalling more would flood the screen
+	if n := len(in.History); len(task) > longest || n > 0 && in.History[n-1] == task {
 		return
 	}
 	if in.History = append(in.History, task); in.Remember != nil {

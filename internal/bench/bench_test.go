@@ -26,8 +26,8 @@ func build(b *testing.B) string {
 
 // task runs one task and returns how long it took and sayso's peak memory. That
 // is read at the last request, because a child's rusage starts at its parent's.
-func task(b *testing.B, binary string, window int, commands ...string) (took time.Duration, peakMiB float64) {
-	command := exec.Command(binary, "run", "--auto-approve", "--max-steps", strconv.Itoa(len(commands)+1), "task")
+func task(b *testing.B, binary, mode string, window int, commands ...string) (took time.Duration, peakMiB float64) {
+	command := exec.Command(binary, "run", "--mode", mode, "--max-steps", strconv.Itoa(len(commands)+1), "task")
 	started := make(chan int, 1)
 	server := mockmodel.Start(func(x *mockmodel.Exchange) {
 		if x.Request.Format == "" {
@@ -73,7 +73,7 @@ func BenchmarkDrain(b *testing.B) {
 			b.Fatal(err)
 		}
 		plain += time.Since(began)
-		took, memory := task(b, binary, 256_000, flood)
+		took, memory := task(b, binary, "auto", 256_000, flood)
 		ours, peak = ours+took, max(peak, memory)
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")
@@ -84,14 +84,18 @@ func BenchmarkDrain(b *testing.B) {
 // BenchmarkSteps runs long tasks against an 8k window, where memory should stay flat.
 func BenchmarkSteps(b *testing.B) {
 	binary := build(b)
-	for _, steps := range []int{200, 2000} {
-		b.Run(strconv.Itoa(steps), func(b *testing.B) {
+	for _, c := range []struct {
+		mode  string
+		steps int
+	}{{"auto", 200}, {"sandbox", 200}, {"auto", 2000}} {
+		steps := c.steps
+		b.Run(c.mode+"/"+strconv.Itoa(steps), func(b *testing.B) {
 			var commands []string
 			for i := range steps {
-				commands = append(commands, "echo "+strconv.Itoa(i))
+				commands = append(commands, "echo "+strconv.Itoa(i)+" >/dev/./null") // taken for a write, so it is checkpointed
 			}
 			for b.Loop() {
-				took, peak := task(b, binary, 8000, commands...)
+				took, peak := task(b, binary, c.mode, 8000, commands...)
 				b.ReportMetric(took.Seconds()*1000/float64(steps), "ms/step")
 				b.ReportMetric(peak, "peak-MiB")
 			}

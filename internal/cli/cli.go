@@ -60,6 +60,11 @@ func (a *app) program() *urfave.App {
 			Name: "demo", Usage: "watch the real loop with a scripted model; needs no key",
 			Flags: []urfave.Flag{autoApproveFlag(), jsonFlag()}, Action: exactly(0, a.demo),
 		},
+		{
+			Name: "undo", Usage: "undo what the last step did to this workspace's files", Action: exactly(0, a.undo),
+			Flags: []urfave.Flag{toggle("task", "undo every step of the last task"), yesFlag(), cwdFlag()},
+		},
+		{Name: "redo", Usage: "reverse the last undo", Flags: []urfave.Flag{yesFlag(), cwdFlag()}, Action: exactly(0, a.redo)},
 		a.allowlistCommand(),
 		{
 			Name: "trust", Usage: "trust this workspace's allowlist and .env endpoint as they are now",

@@ -38,7 +38,9 @@ func (a *app) demo(c *urfave.Context) error {
 	}
 	f.options.Tools = []string{}
 	f.options.Model, f.options.NoJournal = model, true
-	f.options.Permissions.Mode = cmp.Or(f.options.Permissions.Mode, gate.Ask)
+	if !c.Bool("auto-approve") {
+		f.options.Permissions.Mode = gate.Ask
+	}
 	if err := cmp.Or(demo.Prepare(dir), f.open()); err != nil {
 		return err
 	}

@@ -84,7 +84,8 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 	}
 	f.console.Info("sayso · " + describeModel(f.options.Settings.Provider) + " · in " + w.Dir)
 	if p := f.options.Permissions; f.screen == f.stdout && !f.options.NoJournal && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
-		if err := w.Welcome(ctx); err != nil {
+		chosen, err := w.Welcome(ctx)
+		if f.options.Permissions.Mode = cmp.Or(p.Mode, chosen); err != nil {
 			return err
 		}
 	}
@@ -108,6 +109,9 @@ func (f *frontEnd) open() error {
 		return usage(err)
 	}
 	f.closeSession()
+	if next.Mode() == gate.Sandbox {
+		f.console.Info("Sandbox: commands can write only the workspace and a private /tmp, see no credentials, and have no network but a private loopback.")
+	}
 	if f.host = next; f.options.Resume != nil {
 		f.console.Info("Resumed the session " + next.ID() + ".")
 		if plan := next.Status().Plan; len(plan) > 0 {

@@ -13,6 +13,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"sayso/internal/allowlist"
+	"sayso/internal/config"
 	"sayso/internal/host"
 	"sayso/loop"
 	"sayso/loop/gate"
@@ -49,10 +50,11 @@ func permissions(c *urfave.Context) (p host.Permissions, err error) {
 			p.Mode = mode
 		}
 	}
-	if err := p.Mode.Check(); err != nil && p.Mode != "sandbox" {
+	if p.Mode == "" {
+		p.Mode, err = configuredMode()
+	}
+	if err := cmp.Or(err, p.Mode.Check()); err != nil {
 		return p, usage(err)
-	} else if p.Mode == "sandbox" {
-		return p, usagef("this version has no sandbox; use --mode allowlist, which asks before anything unlisted")
 	} else if p.Mode == gate.ReadOnly && c.Bool("allow-write") {
 		return p, usagef("--allow-write contradicts read-only mode; drop one of them")
 	}
@@ -68,6 +70,18 @@ func permissions(c *urfave.Context) (p host.Permissions, err error) {
 		p.AddDirs, err = each(c.StringSlice("add-dir"), folder)
 	}
 	return p, usage(err)
+}
+
+func configuredMode() (gate.Mode, error) {
+	home, err := config.FindHome()
+	if err != nil {
+		return "", err
+	}
+	file, err := config.ReadFile(home)
+	if mode := gate.Mode(file.Mode); err == nil && mode.Check() != nil {
+		err = fmt.Errorf("%s: %w", home.FilePath(), mode.Check())
+	}
+	return gate.Mode(file.Mode), err
 }
 
 func each[T any](texts []string, parse func(string) (T, error)) (values []T, err error) {

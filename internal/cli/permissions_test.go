@@ -21,7 +21,11 @@ func TestTheFirstRunOffersTheStarterListAndAnImportOnce(t *testing.T) {
 	w.must(os.RemoveAll(w.home + "/.sayso"))
 	w.write("approved_commands.json", `{"allowlist": [{"name": "touch"}]}`)
 	w.write("shortcuts/shortcuts.json", `[{"id": "imported", "command": "true"}]`)
-	w.terminal("task").answer("starter list?", "").await("touch").answer("Import it", "y").await("fine").leave()
+	term := w.terminal("task").answer("starter list?", "")
+	if canSandbox() {
+		term.answer("Use the sandbox?", "")
+	}
+	term.await("touch").answer("Import it", "y").await("fine").leave()
 	w.dir = t.TempDir()
 	w.terminal().leave()
 	w.contains(w.headless(nil, "allowlist", "check", "ls && touch m").stdout, "allow")

@@ -62,8 +62,9 @@ func TestSlashCommands(t *testing.T) {
 	w.write("sub/shortcuts/shortcuts.json", `[{"id": "greet", "command": "echo hello$((1+1))"}]`)
 	w.env = append(w.env, "SAYSO_PRICES=1000,0,0")
 	term := w.terminal().answer(ready, "/hel\t").await("/compact")
-	term.answer(ready, "!echo own$((1+1))").await("own2").answer(ready, "/model other").answer(ready, "/effort high").answer(ready, "what now").await("heard", "$0.06")
+	term.answer(ready, "!echo own$((1+1)) # "+dummyKey).await("own2").answer(ready, "/model other").answer(ready, "/effort high").answer(ready, "what now").await("heard", "$0.06")
 	w.contains(w.told(), `"stdout":"own2\n"`, "The user ran")
+	w.lacks(w.told(), dummyKey)
 	w.contains(string(w.model.Requests()[0].Body), `"other"`, `"high"`)
 
 	term.answer(ready, "grant").answer(approval, "session").await("heard")

@@ -43,17 +43,15 @@ func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
 	words := slices.DeleteFunc(c.Args().Slice(), func(word string) bool { return word == "-" })
 	task, dash := strings.TrimSpace(strings.Join(words, " ")), len(words) < c.NArg()
 	noTask := usagef(`there is no task; give one, as in: sayso run "list the largest files here"`)
-	if task == "" && !dash && (c.Bool("continue") || c.IsSet("resume")) {
-		task = "Go on from where you stopped."
-	}
-	if task == "" && !dash && f.console.CanAsk() {
+	goesOn := task == "" && !dash && (c.Bool("continue") || c.IsSet("resume"))
+	if task == "" && !dash && !goesOn && f.console.CanAsk() {
 		return "", noTask
 	}
 	if err := f.connect(c); err != nil {
 		return "", err
 	}
 	if dash || !f.console.CanAsk() {
-		input, err := f.readInput(dash || task == "")
+		input, err := f.readInput(dash || task == "" && !goesOn)
 		switch {
 		case err != nil:
 			return "", err
@@ -63,7 +61,7 @@ func (f *frontEnd) prepareTask(c *urfave.Context) (string, error) {
 			task = f.host.Attach(task, input)
 		}
 	}
-	if task == "" {
+	if task == "" && !goesOn {
 		return "", noTask
 	}
 	return task, nil

@@ -72,7 +72,7 @@ func (f *frontEnd) save(task string, result loop.Result) error {
 		return nil
 	}
 	title, _, _ := strings.Cut(f.host.Mask(task), "\n")
-	for _, part := range []string{"# " + title, journal.Checklist(f.host.Status().Plan), result.Message, result.Reason} {
+	for _, part := range []string{"# " + cmp.Or(title, "Continued"), journal.Checklist(f.host.Status().Plan), result.Message, result.Reason} {
 		if part != "" {
 			f.saved += render.Visible(part) + "\n\n"
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sayso/exec"
+	"sayso/loop"
 	"sayso/protocol"
 )
 
@@ -17,15 +18,31 @@ import (
 // that nobody is watching must not hold a task up for good.
 const overduePatience = 2 * time.Minute
 
-// Run implements loop.Runner.
-func (h *Host) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) protocol.Observation {
-	h.secretsKnown()
-	if command.Call == nil {
-		return h.runner.Run(ctx, command, live)
+// Judge implements loop.Gate. It adds what only the host knows to the gate's decision.
+func (h *Host) Judge(command protocol.Command) loop.Decision {
+	decision := h.gate.Judge(command)
+	if decision.Verdict == loop.Ask {
+		decision.Offers = append(decision.Offers, h.sandboxOffers(command)...)
 	}
-	observation := h.tools.Run(ctx, *command.Call)
-	if output := observation.Report.Output; output != nil {
-		output.AddNote(h.runner.JobNews())
+	if command.Limits = decision.Limits; decision.Verdict != loop.Deny && mayWrite(command) {
+		decision.Caution = h.caution(command, decision.Caution)
+	}
+	return decision
+}
+
+// Run implements loop.Runner.
+func (h *Host) Run(ctx context.Context, command protocol.Command, live func(protocol.Chunk)) (observation protocol.Observation) {
+	h.secretsKnown()
+	defer h.checkpoint(ctx, command)()
+	if command.Call != nil {
+		if observation = h.tools.Run(ctx, *command.Call); observation.Report.Output != nil {
+			observation.Report.AddNote(h.runner.JobNews())
+		}
+		return observation
+	}
+	h.noteMissingLandlock(command.Limits)
+	if observation = h.runner.Run(ctx, command, live); observation.Report.Output != nil {
+		explainConfinement(command.Limits, observation.Report.Output)
 	}
 	return observation
 }
@@ -62,7 +79,7 @@ func (h *Host) OfferToKeepJobs(ctx context.Context) {
 		fmt.Fprintln(&listing, job)
 	}
 	user.Quote(listing.String())
-	if keep, _ := user.Confirm(ctx, "Keep them running after sayso ends?", false); !keep {
+	if keep, _ := user.Confirm(ctx, "Keep them running after this session?", false); !keep {
 		return
 	}
 	dir := h.runner.OutputDir

@@ -7,6 +7,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -63,7 +65,12 @@ type Host struct {
 	tools    tools.Registry
 	launcher supervisor.Launcher
 	debug    *debugLog
-	window   window
+	// sandbox is the present workspace's. Those of earlier ones may still hold jobs.
+	sandbox                       *confinement
+	sandboxes                     []*supervisor.Launcher
+	saidNoLandlock, madeOutputDir bool
+	undo                          undoState
+	window                        window
 
 	masker secrets.Masker
 	// learning is the search of the workspace for secrets to mask.
@@ -80,14 +87,14 @@ type Host struct {
 func Open(ctx context.Context, options Options) (_ *Host, err error) {
 	h := &Host{options: options, working: ctx, stop: func(error) {}}
 	h.session = &loop.Session{
-		ID: journal.NewID(), Runner: h, Tools: &h.tools, Approver: options.Approver, Emit: h.emit,
+		ID: journal.NewID(), Gate: h, Runner: h, Tools: &h.tools, Approver: options.Approver, Emit: h.emit, Mask: h.masker.MaskString,
 		Budget: options.Budget, CommandTimeout: options.CommandTimeout, ContextWindow: h.contextWindow,
 	}
 	if options.Resume != nil {
 		h.session.ID = options.Resume.ID
 	}
 	h.runner = &exec.Runner{
-		Launcher: &h.launcher, Terminal: options.Terminal, Mask: h.masker.Mask, Tee: options.Tee,
+		Launcher: &h.launcher, Sandbox: confined{h}, Terminal: options.Terminal, Mask: h.masker.Mask, Tee: options.Tee,
 		OutputLimit: h.outputLimit, Overdue: h.overdue,
 	}
 	h.tools = tools.Registry{Mask: h.masker.Mask, Limit: h.outputLimit}
@@ -101,6 +108,7 @@ func Open(ctx context.Context, options Options) (_ *Host, err error) {
 		options.User.Warn("Writing a debug log to " + h.debug.file.Name())
 	}
 	if err := cmp.Or(h.useModel(options.Settings), h.enter(ctx, options.Workspace)); err != nil {
+		h.Close()
 		return nil, err
 	}
 	h.openJournal()
@@ -115,7 +123,14 @@ func (h *Host) enter(ctx context.Context, w *Workspace) error {
 	if err != nil {
 		return err
 	}
-	h.options.Workspace, h.gate, h.session.Gate = w, judge, judge
+	box := h.planSandbox(w, h.readDirs(known))
+	if judge.Mode() == gate.Sandbox {
+		if err := h.startSandbox(box); err != nil {
+			return err
+		}
+	}
+	h.options.Workspace, h.gate, h.sandbox = w, judge, box
+	h.openCheckpoints()
 	h.runner.Dir, h.runner.Env = w.Dir, h.environment()
 	h.learnSecrets(w)
 	h.equip(known)
@@ -135,8 +150,19 @@ func (h *Host) Move(ctx context.Context, dir string) error {
 	return err
 }
 
-// SetMode changes the mode for the rest of the session.
+// SetMode changes the mode between tasks, and tells the model.
 func (h *Host) SetMode(mode gate.Mode) error {
+	err := h.setMode(mode)
+	if err == nil {
+		h.session.Tell(strings.TrimSpace("The user has changed the mode to " + string(mode) + ". " + modePrompt(mode)))
+	}
+	return err
+}
+
+func (h *Host) setMode(mode gate.Mode) error {
+	if mode == gate.Sandbox && h.startSandbox(h.sandbox) != nil {
+		return h.sandbox.fault
+	}
 	err := h.gate.SetMode(mode)
 	if err == nil {
 		h.options.Permissions.Mode = mode
@@ -180,10 +206,14 @@ func (h *Host) begin(ctx context.Context) (end func()) {
 	}
 }
 
-// Work works on a task.
+// Work works on a task. With no text it goes on with the last one.
 func (h *Host) Work(ctx context.Context, task string) loop.Result {
 	defer h.begin(ctx)()
-	result := h.session.Run(h.working, h.masker.MaskString(task))
+	h.beginTask()
+	if news := h.runner.JobNews(); news != "" {
+		h.session.Tell(news)
+	}
+	result := h.session.Run(h.working, task)
 	if cause := context.Cause(h.working); result.Err != nil && cause != nil {
 		result.Err = cause
 	}
@@ -193,6 +223,7 @@ func (h *Host) Work(ctx context.Context, task string) loop.Result {
 // Exec runs a command of the user's, with no model. One that they typed skips the gate.
 func (h *Host) Exec(ctx context.Context, command protocol.Command, typed bool) (protocol.Observation, error) {
 	defer h.begin(ctx)()
+	h.beginTask()
 	return h.session.Exec(h.working, command, typed)
 }
 
@@ -206,6 +237,13 @@ func (h *Host) Compact(ctx context.Context) bool {
 func (h *Host) Close() {
 	h.runner.Close()
 	h.launcher.Close()
+	for _, launcher := range h.sandboxes {
+		launcher.Close()
+	}
+	if h.madeOutputDir {
+		_ = os.Remove(h.runner.OutputDir) // only if nothing was saved in it
+	}
+	h.closeCheckpoints()
 	if h.journal != nil {
 		h.journal.Close()
 	}

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"sayso/internal/config"
 	"sayso/internal/journal"
 	"sayso/loop"
 )
+
+const jobsAreGone = "The session was resumed. Its earlier background jobs have ended, unless the user kept them, and the job tool no longer knows them."
 
 // Sessions returns the store of journals in a home.
 func Sessions(home config.Home) journal.Store { return journal.Store(home.Path("sessions")) }
@@ -23,8 +26,17 @@ func (h *Host) openJournal() {
 		h.describe()
 		return
 	}
+	hadJobs := false
 	h.session.Restore(func(yield func(loop.Event) bool) {
-		resumed.Events()(yield)
+		for event := range resumed.Events() {
+			switch event := event.(type) {
+			case loop.Observed:
+				hadJobs = hadJobs || event.Report.Output != nil && strings.Contains(event.Report.Note, ", as job ")
+			case loop.Told:
+				hadJobs = hadJobs && event.Text != jobsAreGone
+			}
+			yield(event)
+		}
 		// Restoring goes on to record the fate of a command that was cut short.
 		if h.options.NoJournal {
 			resumed.Close()
@@ -33,6 +45,9 @@ func (h *Host) openJournal() {
 		}
 		h.describe()
 	})
+	if hadJobs {
+		h.session.Tell(jobsAreGone)
+	}
 	for _, warning := range resumed.Warnings {
 		h.options.User.Warn(warning)
 	}

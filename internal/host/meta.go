@@ -44,8 +44,9 @@ func (h *Host) askTool() tools.Tool {
 			answer, err := h.options.User.Ask(ctx, in.Question, in.Options)
 			if err != nil {
 				h.stop(err)
+				return "", errors.New("the user stopped the task instead of answering")
 			}
-			return "The user answered: " + cmp.Or(h.Mask(answer), "nothing"), err
+			return "The user answered: " + cmp.Or(h.Mask(answer), "nothing"), nil
 		})
 	})
 }
@@ -53,7 +54,7 @@ func (h *Host) askTool() tools.Tool {
 func (h *Host) planModeTool() tools.Tool {
 	return tools.New("plan_mode", "become read-only; only the user can undo this", protocol.Inert, func(struct{}) protocol.Call {
 		return tools.Do("", func(context.Context) (string, error) {
-			return "The session is read-only now, until the user changes that with /mode.", h.SetMode(gate.ReadOnly)
+			return "The session is read-only now, until the user changes that with /mode.", h.setMode(gate.ReadOnly)
 		})
 	})
 }

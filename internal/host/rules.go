@@ -63,7 +63,7 @@ func (w *Workspace) localRules(ctx context.Context, p Permissions) (file allowli
 		}
 		return allowlist.File{Deny: file.Deny, Warnings: []string{"The workspace's allowlist is ignored: " + err.Error()}}, nil
 	}
-	if consulted := p.Mode == "" || p.Mode == gate.Allowlist; !consulted || len(file.Allow) == 0 {
+	if consulted := p.Mode == "" || p.Mode == gate.Allowlist || p.Mode == gate.Sandbox; !consulted || len(file.Allow) == 0 {
 		file.Allow = nil
 		return file, nil
 	}

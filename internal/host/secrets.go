@@ -16,19 +16,34 @@ const (
 	dotEnvFolders = 300
 )
 
+// learnSecrets masks what is at hand at once, and searches for more meanwhile.
 func (h *Host) learnSecrets(w *Workspace) {
-	h.masker.AddEnvironment(os.Environ())
+	w.learnNear(&h.masker)
+	h.learning.Go(func() { w.learnBelow(&h.masker) })
+}
+
+// Masker knows the workspace's secrets, for showing its files outside a session.
+func (w *Workspace) Masker() *secrets.Masker {
+	masker := new(secrets.Masker)
+	w.learnNear(masker)
+	w.learnBelow(masker)
+	return masker
+}
+
+func (w *Workspace) learnNear(masker *secrets.Masker) {
+	masker.AddEnvironment(os.Environ())
 	for name, value := range w.DotEnv.Values {
-		h.masker.Add(name, value)
+		masker.Add(name, value)
 	}
-	h.learning.Go(func() {
-		for _, path := range findDotEnvs(w.Dir) {
-			values, _ := userfile.ReadEnv(path) // the good lines of a broken file count too
-			for name, value := range values {
-				h.masker.Add(name, value)
-			}
+}
+
+func (w *Workspace) learnBelow(masker *secrets.Masker) {
+	for _, path := range findDotEnvs(w.Dir) {
+		values, _ := userfile.ReadEnv(path) // the good lines of a broken file count too
+		for name, value := range values {
+			masker.Add(name, value)
 		}
-	})
+	}
 }
 
 func (h *Host) secretsKnown() { h.learning.Wait() }

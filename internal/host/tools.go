@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sayso/exec/tools"
+	"sayso/internal/config"
 	"sayso/internal/knowledge"
 	"sayso/internal/memory"
 	"sayso/internal/skills"
@@ -63,6 +64,16 @@ func (h *Host) equip(known []skills.Skill) {
 	}
 
 	instructions, named, warnings := knowledge.Instructions(w.Dir, string(w.Home))
+	// A window's tokens, taken as bytes, are about a quarter of it. Only a long text is worth asking the server for them.
+	if len(instructions) > 1024 && len(instructions) > h.contextWindow() {
+		instructions = "…" + strings.ToValidUTF8(instructions[len(instructions)-h.contextWindow():], "")
+		warnings = append(warnings, "The AGENTS.md files are too long for this model's context; only their end is sent.")
+	}
+	for _, name := range h.options.Tools {
+		if name == "web_search" && search == (config.Search{}) {
+			warnings = append(warnings, "web_search is not offered: set SAYSO_SEARCH_URL or BRAVE_API_KEY.")
+		}
+	}
 	notes, err := w.Memory().For(w.Dir)
 	if err != nil {
 		warnings = append(warnings, "The saved notes are left out: "+err.Error())
@@ -74,7 +85,7 @@ func (h *Host) equip(known []skills.Skill) {
 		h.options.User.Info("Instructions from " + strings.Join(named, ", "))
 	}
 	h.session.System = protocol.SystemPrompt(w.Dir, time.Now(), h.tools.Specs()...)
-	for _, part := range []string{skills.Prompt(known), memory.Prompt(notes), instructions, h.contextPack()} {
+	for _, part := range []string{modePrompt(h.Mode()), skills.Prompt(known), memory.Prompt(notes), instructions, h.contextPack()} {
 		if part != "" {
 			h.session.System += "\n" + strings.TrimSpace(h.Mask(part)) + "\n"
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"sayso/internal/allowlist"
+	"sayso/internal/config"
 	"sayso/internal/userfile"
 	"sayso/loop/gate"
 )
@@ -18,26 +19,33 @@ const (
 	ShortcutsFile = "shortcuts/shortcuts.json"
 )
 
-// Welcome asks the first-run questions, while the home has neither a config nor an allowlist.
-func (w *Workspace) Welcome(ctx context.Context) error {
-	own, settings := w.Home.Path(allowlist.FileName), w.Home.Path("config.json")
-	if !w.user.CanAsk() || exists(own) || exists(settings) {
-		return nil
+// Welcome asks the first-run questions, while the home has neither a config nor an
+// allowlist. It returns the mode that the user chose, if it asked.
+func (w *Workspace) Welcome(ctx context.Context) (mode gate.Mode, err error) {
+	own := w.Home.Path(allowlist.FileName)
+	if !w.user.CanAsk() || exists(own) || exists(w.Home.FilePath()) {
+		return "", nil
 	}
 	w.user.Warn("First run. A starter allowlist lets vetted read-only commands (ls, cat, grep, git status and their like) run in the workspace without asking. All else still asks.")
 	starter, err := w.user.Confirm(ctx, "Use the starter list?", true)
-	if err != nil {
-		return err
+	if mode = gate.Allowlist; err == nil && CanSandbox(w) {
+		w.user.Warn("This machine can run every command in a sandbox instead of asking: it can write only the workspace, has no network, and can be undone.")
+		var yes bool
+		if yes, err = w.user.Confirm(ctx, "Use the sandbox?", false); yes {
+			mode = gate.Sandbox
+		}
 	}
-	// The config marks the questions as answered.
-	fault := create(settings, []byte("{\n  \"version\": 1\n}\n"))
+	if err != nil {
+		return "", err
+	}
+	fault := config.SaveMode(w.Home, string(mode))
 	if starter {
 		fault = errors.Join(fault, allowlist.Add(own, gate.Starter(), nil))
 	}
 	if fault != nil {
-		w.user.Warn("Your answer could not be saved: " + fault.Error())
+		w.user.Warn("Your answers could not be saved: " + fault.Error())
 	}
-	return w.offerImport(ctx)
+	return mode, w.offerImport(ctx)
 }
 
 // offerImport copies an OpenAgent set-up to the user's home, for use in every workspace.

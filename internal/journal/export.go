@@ -47,6 +47,12 @@ func (r Record) markdown() string {
 		return fmt.Sprintf("%s\n\n**%s**, %s: %s", Fenced(strings.TrimSpace(event.Command.Describe()+"\n"+event.Preview)), verdict, r.time(), oneLine(event.Reason))
 	case loop.Observed:
 		return observed(event.Observation)
+	case loop.Changed:
+		var lines []string
+		for _, file := range event.Files {
+			lines = append(lines, file.Kind+" "+oneLine(file.Path))
+		}
+		return fmt.Sprintf("Changed %d paths:\n%s", len(lines)+event.More, Fenced(strings.Join(lines, "\n")))
 	case loop.Notice:
 		return "*" + oneLine(event.Text) + "*"
 	case loop.Result:

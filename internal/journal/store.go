@@ -81,11 +81,26 @@ func (s Store) summarise(id string) Summary {
 	return summary
 }
 
-// Latest returns the id of the last session that began in a workspace.
+// Latest returns the id of the last session that was left in a workspace.
 func (s Store) Latest(workspace string) (string, error) {
+	// Learning where a session has moved to means reading all of it.
+	const mayHaveMovedHere = 20
 	list, err := s.List()
-	if i := slices.IndexFunc(list, func(s Summary) bool { return s.Workspace == workspace }); i >= 0 {
-		return list[i].ID, nil
+	for i, summary := range list {
+		if i >= mayHaveMovedHere && summary.Workspace != workspace && summary.Workspace != "" {
+			continue
+		}
+		if session, err := s.Read(summary.ID); err == nil {
+			summary.Workspace = session.Header.Workspace
+			session.Close()
+		}
+		if summary.Workspace == workspace {
+			return summary.ID, nil
+		}
+	}
+	// A damaged header must not hide the session that was just in use.
+	if len(list) > 0 && list[0].Workspace == "" {
+		return list[0].ID, nil
 	}
 	return "", errors.Join(err, fmt.Errorf("there is no session to continue in %s; see: sayso sessions list", workspace))
 }

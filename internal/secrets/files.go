@@ -28,7 +28,7 @@ func IsFile(file string) bool {
 	if slices.ContainsFunc(publicEndings[:], func(ending string) bool { return strings.HasSuffix(name, ending) }) {
 		return false
 	}
-	return slices.ContainsFunc(secretNames[:], func(pattern string) bool { matched, _ := path.Match(pattern, name); return matched }) ||
+	return slices.ContainsFunc(secretNames[:], func(pattern string) bool { return matchesName(pattern, name) }) ||
 		slices.ContainsFunc(secretFolders[:], func(folder string) bool { return strings.Contains("/"+file+"/", folder) })
 }
 
@@ -63,4 +63,14 @@ func isPathOfSecret(file string) bool {
 	looksLikePath := name != file || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "id_") || strings.HasSuffix(name, ".pem")
 	// Most lines with a colon come from source files, and need not meet the table.
 	return looksLikePath && !slices.Contains([]string{".go", ".py", ".js", ".ts", ".c", ".h", ".rs", ".java", ".md"}, path.Ext(name)) && IsFile(file)
+}
+
+// matchesName first compares the last bytes, which turns most names away: a
+// search asks about every file of a tree.
+func matchesName(pattern, name string) bool {
+	if last := pattern[len(pattern)-1]; last != '*' && last != ']' && last != name[len(name)-1] {
+		return false
+	}
+	matched, _ := path.Match(pattern, name)
+	return matched
 }

@@ -12,11 +12,15 @@ import (
 
 	"sayso/exec"
 	"sayso/internal/proc"
+	"sayso/internal/sandbox"
 )
 
 // Launcher is an exec.Launcher that starts its supervisor on first use. The
 // program must call Main before anything else. The zero value is ready.
 type Launcher struct {
+	// Sandbox, if set, confines the supervisor and with it every command.
+	Sandbox *sandbox.Layout
+
 	mu      sync.Mutex
 	control *net.UnixConn
 	exited  chan struct{}
@@ -33,7 +37,7 @@ func (l *Launcher) Launch(spec exec.Spec) (exec.Process, error) {
 	var started report
 	decoder := json.NewDecoder(conn)
 	if err == nil {
-		err = json.NewEncoder(conn).Encode(launch{pack(spec.Args), pack(spec.Env), []byte(spec.Dir), spec.Terminal})
+		err = json.NewEncoder(conn).Encode(launch{pack(spec.Args), pack(spec.Env), []byte(spec.Dir), spec.Terminal, spec.ReadOnly})
 	}
 	if err == nil {
 		err = decoder.Decode(&started)
@@ -48,6 +52,10 @@ func (l *Launcher) Launch(spec exec.Spec) (exec.Process, error) {
 		return nil, err
 	}
 	p := &process{conn: conn, tree: proc.NewTree(started.PID), exit: make(chan int, 1), answers: make(chan report)}
+	if l.Sandbox != nil {
+		// Its process ids mean other processes here, and the kernel ends them all with the supervisor.
+		p.tree = new(proc.Tree)
+	}
 	go p.listen(decoder)
 	return p, nil
 }
@@ -70,7 +78,37 @@ func (l *Launcher) pass(socket *os.File, files [3]*os.File) error {
 	return err
 }
 
+// Start starts the supervisor now, to learn whether its sandbox can be enforced.
+func (l *Launcher) Start() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.start()
+}
+
 func (l *Launcher) start() error {
+	if l.Sandbox == nil {
+		return l.spawn(&syscall.SysProcAttr{Setsid: true})
+	}
+	attributes, err := sandbox.Attributes()
+	if err == nil {
+		err = l.spawn(attributes)
+	}
+	var entered report
+	if err == nil {
+		err = json.NewDecoder(l.control).Decode(&entered)
+	}
+	if err == nil && entered.Error != "" {
+		err = errors.New(entered.Error)
+	}
+	if err != nil {
+		l.stop()
+		return sandbox.Explain(err)
+	}
+	return nil
+}
+
+func (l *Launcher) spawn(attributes *syscall.SysProcAttr) error {
+	argument, _ := json.Marshal(setup{l.Sandbox, os.TempDir()}) // plain data
 	self, err := proc.Self()
 	if err != nil {
 		return err
@@ -86,9 +124,9 @@ func (l *Launcher) start() error {
 	}
 	defer theirs.Close()
 	// Commands can read their parent's environment, so it gets none of ours.
-	child, err := os.StartProcess(self, []string{processName}, &os.ProcAttr{
+	child, err := os.StartProcess(self, []string{processName, string(argument)}, &os.ProcAttr{
 		Dir: "/", Env: []string{"GOMAXPROCS=2"}, Files: []*os.File{null, null, null, controlFD: theirs},
-		Sys: &syscall.SysProcAttr{Setsid: true},
+		Sys: attributes,
 	})
 	if err != nil {
 		_ = control.Close()

@@ -16,23 +16,35 @@ import (
 
 	"sayso/exec"
 	"sayso/internal/proc"
+	"sayso/internal/sandbox"
 )
 
 // Main serves until sayso is gone and returns true, if this process was started
 // as a supervisor. Otherwise it returns false at once.
 func Main(args []string) bool {
-	if len(args) == 0 || args[0] != processName {
+	if len(args) != 2 || args[0] != processName {
 		return false
 	}
 	// Caught and not ignored, because children would inherit the ignoring.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	proc.AdoptOrphans()
-	s := &server{launched: make(chan struct{}, 1)}
-	if control, err := connect(controlFD); err == nil {
-		go s.reap()
-		s.accept(control)
-		s.endAll()
+	var given setup
+	control, err := connect(controlFD)
+	if err != nil || json.Unmarshal([]byte(args[1]), &given) != nil {
+		return true
 	}
+	s := &server{launched: make(chan struct{}, 1), temporary: given.Temporary}
+	if given.Sandbox != nil {
+		if err := s.enter(given.Sandbox); err != nil {
+			_ = json.NewEncoder(control).Encode(report{Error: err.Error()})
+			return true
+		}
+		_ = json.NewEncoder(control).Encode(report{})
+	}
+	go s.reap()
+	s.accept(control)
+	s.endAll()
+	s.scratch.Remove()
 	return true
 }
 
@@ -42,6 +54,11 @@ type server struct {
 	commands []*command
 	closing  bool
 	launched chan struct{}
+
+	layout             *sandbox.Layout
+	ordinary, readOnly starter
+	temporary          string
+	scratch            sandbox.Scratch
 }
 
 // command is a shell and its descendants.
@@ -133,9 +150,15 @@ func (s *server) start(c *command, spec launch, files []int) (err error) {
 		return errors.New("the session is ending")
 	}
 	args := unpack(spec.Args)
-	c.pid, err = syscall.ForkExec(args[0], args, &syscall.ProcAttr{
-		Dir: string(spec.Dir), Env: unpack(spec.Env), Sys: attributes,
-		Files: []uintptr{uintptr(files[0]), uintptr(files[1]), uintptr(files[2])},
+	thread, env, err := s.confine(spec, unpack(spec.Env))
+	if err != nil {
+		return fmt.Errorf("confining it: %w", err)
+	}
+	thread.do(func() {
+		c.pid, err = syscall.ForkExec(args[0], args, &syscall.ProcAttr{
+			Dir: string(spec.Dir), Env: env, Sys: attributes,
+			Files: []uintptr{uintptr(files[0]), uintptr(files[1]), uintptr(files[2])},
+		})
 	})
 	if err != nil {
 		return fmt.Errorf("starting %s in %s: %w", args[0], spec.Dir, err)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"sayso/exec"
+	"sayso/internal/sandbox"
 )
 
 // processName, as the first argument, makes the binary a supervisor.
@@ -24,11 +25,17 @@ const (
 	filesPerLaunch = 4
 )
 
+// setup is a supervisor's second argument. That of a sandbox answers with a report on the control socket.
+type setup struct {
+	Sandbox   *sandbox.Layout
+	Temporary string
+}
+
 // launch is an exec.Spec. Its text travels as bytes, because JSON strings would
 // alter names and values that are not UTF-8.
 type launch struct {
-	Args, Env, Dir []byte
-	Terminal       bool
+	Args, Env, Dir     []byte
+	Terminal, ReadOnly bool
 }
 
 func pack(list []string) []byte { return []byte(strings.Join(list, "\x00")) }

@@ -81,27 +81,37 @@ func ElementLines(text []byte, key string) []int {
 // The text must hold an object that [DecodeJSON] accepts.
 func InsertElement(text []byte, key string, element []byte) []byte {
 	strict := blankExtras(text)
-	insert := func(at int, addition string) []byte {
-		if next := bytes.TrimLeft(strict[at:], jsonSpace); next[0] != ']' && next[0] != '}' {
-			addition += ","
-		}
-		return slices.Concat(text[:at], []byte(addition), text[at:])
-	}
 	for _, m := range members(strict, '{') {
-		if !strings.EqualFold(m.key, key) {
-			continue
-		} else if strict[m.offset] == '[' {
-			return insert(m.offset+1, fmt.Sprintf("\n    %s", element))
+		if strings.EqualFold(m.key, key) && strict[m.offset] == '[' {
+			return insertFirst(text, m.offset+1, fmt.Sprintf("\n    %s", element))
 		}
-		return slices.Concat(text[:m.offset], fmt.Appendf(nil, "[%s]", element), text[m.offset+len("null"):])
 	}
-	return insert(bytes.IndexByte(strict, '{')+1, fmt.Sprintf("\n  %q: [\n    %s\n  ]", key, element))
+	return SetMember(text, key, fmt.Appendf(nil, "[\n    %s\n  ]", element))
+}
+
+// SetMember is like [InsertElement], but gives a top-level key a new value.
+func SetMember(text []byte, key string, value []byte) []byte {
+	strict := blankExtras(text)
+	for _, m := range members(strict, '{') {
+		if strings.EqualFold(m.key, key) {
+			return slices.Concat(text[:m.offset], value, text[m.end:])
+		}
+	}
+	return insertFirst(text, bytes.IndexByte(strict, '{')+1, fmt.Sprintf("\n  %q: %s", key, value))
+}
+
+// insertFirst adds to the array or object whose opening bracket ends at offset.
+func insertFirst(text []byte, offset int, addition string) []byte {
+	if next := bytes.TrimLeft(blankExtras(text)[offset:], jsonSpace); next[0] != ']' && next[0] != '}' {
+		addition += ","
+	}
+	return slices.Concat(text[:offset], []byte(addition), text[offset:])
 }
 
 // A member is one value of an object or array.
 type member struct {
-	key    string
-	offset int
+	key         string
+	offset, end int
 }
 
 // members lists the values in the object or array with which text starts.
@@ -121,7 +131,7 @@ func members(text []byte, opener json.Delim) []member {
 		if decoder.Decode(&value) != nil {
 			break
 		}
-		list = append(list, member{key, int(decoder.InputOffset()) - len(value)})
+		list = append(list, member{key, int(decoder.InputOffset()) - len(value), int(decoder.InputOffset())})
 	}
 	return list
 }

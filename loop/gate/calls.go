@@ -47,6 +47,8 @@ func (g *Gate) judgeCall(command protocol.Command, mode Mode) loop.Decision {
 		return mode.object(fmt.Sprintf("%s %v", path, fault))
 	case call.Effect == protocol.Writes && g.config.AllowWrite:
 		return allow("--allow-write")
+	case call.Effect == protocol.Writes && mode == Sandbox && len(call.Paths) > 0:
+		return allow("it stays in the workspace")
 	case mode == Ask:
 		return ask("the mode is ask")
 	case !changes:

@@ -74,6 +74,9 @@ func (g *Gate) vet(part shell.Part) (vetted.Use, error) {
 		return vetted.Use{}, vetted.ErrUnknown
 	}
 	use, err := vetted.Check(args)
+	if err == nil && args[0].Text == "git" && part.Args[0].Text != "git" {
+		return vetted.Use{}, errors.New("calls git by its path, so a repository's diff programs cannot be turned off")
+	}
 	if err == nil && g.isShadowed(part.Args[0].Text, part.Dir) {
 		return vetted.Use{}, errors.New("may run a file of the workspace, which is on the PATH")
 	}

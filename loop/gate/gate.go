@@ -27,6 +27,8 @@ const (
 	Ask Mode = "ask"
 	// Allowlist runs what the rules and the user's grants cover, and asks about the rest.
 	Allowlist Mode = "allowlist"
+	// Sandbox runs every command unasked, with Limits that the Runner must enforce.
+	Sandbox Mode = "sandbox"
 	// Auto runs all but denied commands and visible changes to sayso's own files.
 	Auto Mode = "auto"
 	// Bypass runs everything. It is for hosts that are a sandbox.
@@ -35,8 +37,8 @@ const (
 
 // Check returns an error that lists the modes, if this is none of them.
 func (m Mode) Check() error {
-	if !slices.Contains([]Mode{"", ReadOnly, Ask, Allowlist, Auto, Bypass}, m) {
-		return fmt.Errorf("there is no mode %q; choose read-only, ask, allowlist, auto or bypass", m)
+	if !slices.Contains([]Mode{"", ReadOnly, Ask, Allowlist, Sandbox, Auto, Bypass}, m) {
+		return fmt.Errorf("there is no mode %q; choose read-only, ask, allowlist, sandbox, auto or bypass", m)
 	}
 	return nil
 }
@@ -146,6 +148,17 @@ func (g *Gate) Judge(command protocol.Command) loop.Decision {
 		return g.judgeCall(command, mode)
 	}
 	findings := g.examine(command)
+	decision := g.judgeShell(command, findings, mode)
+	decision.Sandboxed = mode == Sandbox && !command.Unconfined
+	if vetted := firstObjection(findings, finding.notReadOnly) == ""; !vetted {
+		decision.Caution = g.beyondUndo(findings, decision.Sandboxed)
+	} else if !command.TTY && !command.Unconfined {
+		decision.ReadOnly = decision.Verdict == loop.Allow && !inspectsProcesses(findings)
+	}
+	return decision
+}
+
+func (g *Gate) judgeShell(command protocol.Command, findings []finding, mode Mode) loop.Decision {
 	if reason := g.denied(findings); reason != "" {
 		return deny(reason)
 	}
@@ -154,7 +167,7 @@ func (g *Gate) Judge(command protocol.Command) loop.Decision {
 		return stricter(reason)
 	}
 	switch {
-	case mode == Auto && len(g.deny) > 0 && slices.ContainsFunc(findings, finding.unreadable):
+	case (mode == Auto || mode == Sandbox) && len(g.deny) > 0 && slices.ContainsFunc(findings, finding.unreadable):
 		return ask("the deny rules cannot be checked: " + firstObjection(findings, finding.notReadOnly))
 	case mode == Auto:
 		return allow("auto mode")
@@ -164,6 +177,8 @@ func (g *Gate) Judge(command protocol.Command) loop.Decision {
 		return stricter("it wants your terminal")
 	case command.Unconfined:
 		return stricter("it wants to run outside any sandbox")
+	case mode == Sandbox:
+		return allow("confined to the sandbox")
 	case mode == ReadOnly:
 		if reason := firstObjection(findings, finding.notReadOnly); reason != "" {
 			return stricter(reason)

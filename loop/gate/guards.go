@@ -43,14 +43,7 @@ func runsSayso(args []vetted.Arg) bool {
 }
 
 func (g *Gate) namesOwnFile(f finding) bool {
-	var paths []string
-	for _, p := range f.use.Paths {
-		paths = append(paths, p.Text)
-	}
 	if f.fault != nil {
-		for _, arg := range f.Args {
-			paths = append(paths, possiblePaths(arg)...)
-		}
 		// A script for another language names its files inside a word.
 		text := f.Text + f.Input
 		for _, dir := range g.places.Readable {
@@ -63,9 +56,70 @@ func (g *Gate) namesOwnFile(f finding) bool {
 		}
 	}
 	removes := f.Kind == shell.Call && path.Base(f.Args[0].Text) == "rm"
-	return slices.ContainsFunc(paths, func(path string) bool {
+	return slices.ContainsFunc(f.namedPaths(), func(path string) bool {
 		file := places.Resolve(f.Dir, path)
 		mayOnlyRead := f.fault != nil && !removes && g.places.IsReadable(file) // as when a skill's script is run
 		return file != "" && (g.places.IsOwn(file) && !mayOnlyRead || removes && places.Within(file, g.places.Home))
 	})
+}
+
+// inspectsProcesses matches a command that looks at other processes' open files.
+// Under Landlock it would see none, and give a wrong answer without a word.
+func inspectsProcesses(findings []finding) bool {
+	runs := func(programs ...string) bool {
+		return slices.ContainsFunc(findings, func(f finding) bool {
+			return f.Kind == shell.Call && slices.Contains(programs, shell.ProgramName(f.Args[0].Text))
+		})
+	}
+	listsProc := slices.ContainsFunc(findings, func(f finding) bool {
+		return slices.ContainsFunc(f.use.Paths, func(p vetted.Path) bool { return p.Access == vetted.Names && strings.HasPrefix(p.Text, "/proc/") })
+	})
+	return (runs("lsof", "ss", "netstat", "fuser") || listsProc) && !runs("git")
+}
+
+// beyondUndo names the first part that visibly reaches where a checkpoint does not.
+func (g *Gate) beyondUndo(findings []finding, sandboxed bool) string {
+	history := []string{"commit", "reset", "rebase", "merge", "checkout", "switch", "stash", "branch", "tag", "cherry-pick", "revert", "pull", "add", "gc"}
+	elsewhere := []string{
+		"ssh", "scp", "rsync", "curl", "wget", "docker", "kubectl", "helm", "terraform", "aws", "gcloud", "az", "gh", "psql", "mysql", "redis-cli", "mongosh",
+		"sudo", "systemctl", "apt", "apt-get", "dnf", "yum", "brew", "kill", "pkill",
+	}
+	return firstObjection(findings, func(f finding) string {
+		if f.Kind != shell.Call && f.Kind != shell.Write || f.fault == nil && f.use.Effect != vetted.Edits {
+			return ""
+		}
+		paths := f.namedPaths()
+		program := ""
+		if f.Kind == shell.Call {
+			program = path.Base(f.Args[0].Text)
+		}
+		switch {
+		case program == "git" && slices.Contains(paths, "push") && !sandboxed:
+			return "changes another repository"
+		case program == "git" && slices.ContainsFunc(paths, func(word string) bool { return slices.Contains(history, word) }):
+			return "changes git's own state"
+		case sandboxed:
+		case slices.Contains(elsewhere, program):
+			return "acts beyond the workspace's files"
+		case slices.ContainsFunc(paths, func(p string) bool {
+			file := places.Resolve(f.Dir, p)
+			return !places.IsSink(p) && !places.Within(g.places.Roots[0], file) && (g.leaves(file) || g.places.InRoots(file))
+		}):
+			return "names a place outside the workspace"
+		}
+		return ""
+	})
+}
+
+// namedPaths are the paths of a vetted part, or every word of another that could be one.
+func (f finding) namedPaths() (paths []string) {
+	for _, p := range f.use.Paths {
+		paths = append(paths, p.Text)
+	}
+	if f.fault != nil && len(f.Args) > 0 {
+		for _, arg := range f.Args[1:] {
+			paths = append(paths, possiblePaths(arg)...)
+		}
+	}
+	return paths
 }
