@@ -2,9 +2,11 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -33,6 +35,7 @@ type API string
 const (
 	Responses API = "responses"
 	Chat      API = "chat"
+	Messages  API = "messages"
 )
 
 // JSONMode says how the server is asked for JSON. The empty value starts at
@@ -52,8 +55,33 @@ type Config struct {
 	Model, BaseURL, APIKey string
 	// KeySource says where APIKey came from, for the error when it is refused.
 	KeySource string
-	API       API
-	JSONMode  JSONMode
+	// Token, if set, gives a bearer token in place of APIKey. It is called for
+	// each request, and once more with the rejected token after a 401.
+	Token    func(ctx context.Context, rejected string) (string, error)
+	API      API
+	JSONMode JSONMode
+	// StartMode is where stepping down starts when JSONMode is empty.
+	StartMode JSONMode
+	// Tier is the service tier, in the provider's words.
+	Tier string
+	// Header holds extra headers for every request.
+	Header http.Header
+	// ConversationHeader names a header that carries the request's Conversation.
+	ConversationHeader string
+	// MaxTokensField makes Chat send max_tokens, not max_completion_tokens.
+	MaxTokensField bool
+	// NoStreamOptions makes Chat leave out stream_options.
+	NoStreamOptions bool
+	// Subscription makes Responses leave out what Sign in with ChatGPT forbids.
+	Subscription bool
+	// RequireParameters makes Chat ask OpenRouter for only those upstream
+	// providers that honour the response format.
+	RequireParameters bool
+	// Slots, if set, limits the clients that share it to as many requests at a
+	// time as it has capacity. Waiting for a slot counts against no timeout.
+	Slots chan struct{}
+	// Current lists the models to name when Model is unknown or retired.
+	Current []string
 	// Effort is the reasoning effort, in the provider's words.
 	Effort string
 	// MaxOutputTokens limits a reply. Zero leaves it to the server.
@@ -82,8 +110,8 @@ func (c Config) withDefaults() Config {
 
 func (c Config) validate() error {
 	switch {
-	case !slices.Contains([]API{"", Responses, Chat}, c.API):
-		return fmt.Errorf("unknown API %q: use %q or %q", c.API, Responses, Chat)
+	case !slices.Contains([]API{"", Responses, Chat, Messages}, c.API):
+		return fmt.Errorf("unknown API %q: use %q, %q or %q", c.API, Responses, Chat, Messages)
 	case !slices.Contains([]JSONMode{"", Schema, Object, Prompt}, c.JSONMode):
 		return fmt.Errorf("unknown JSON mode %q: use %q, %q or %q", c.JSONMode, Schema, Object, Prompt)
 	case c.MaxOutputTokens < 0:
