@@ -21,16 +21,17 @@ type survey struct {
 	root     int
 	objects  *objects
 	largest  int64
-	now      map[string]state // of each move's path
-	spelling map[string]int   // how many moves have a path, whatever its letter case
-	becomes  map[string]state // of each path in todo
+	now      map[string]state    // of each move's path
+	spelling map[string]int      // how many moves have a path, whatever its letter case
+	becomes  map[string]state    // of each path in todo
+	names    map[string][]string // of the folders listed so far
 }
 
 // survey looks at the paths of moves. If into is not nil, it saves what it finds there.
 func (s *Store) survey(moves []move, resumed bool, into *objects) (*survey, error) {
 	v := &survey{
 		resumed: resumed, reader: reader{into: into}, objects: &s.objects, largest: s.limits.fileBytes,
-		now: map[string]state{}, spelling: map[string]int{}, becomes: map[string]state{},
+		now: map[string]state{}, spelling: map[string]int{}, becomes: map[string]state{}, names: map[string][]string{},
 	}
 	for _, m := range moves {
 		v.spelling[strings.ToLower(m.path)]++
@@ -107,8 +108,10 @@ func (v *survey) look(m move) (state, place, error) {
 	}
 	// Where letter case is ignored, a renamed file answers to its old name too.
 	if v.spelling[strings.ToLower(m.path)] > 1 {
-		if names, err := v.namesIn(parent); err == nil && !slices.Contains(names, name) {
-			return state{}, reachable, nil
+		if names, err := v.namesIn(parent); err == nil {
+			if _, listed := slices.BinarySearch(names, name); !listed {
+				return state{}, reachable, nil
+			}
 		}
 	}
 	now := stateOf(&stat)
@@ -126,12 +129,19 @@ func (s state) withoutContent() state {
 }
 
 func (v *survey) namesIn(folder string) ([]string, error) {
+	if names, known := v.names[folder]; known {
+		return names, nil
+	}
 	dir, err := openFolder(v.root, folder)
 	if err != nil {
 		return nil, err
 	}
 	defer unix.Close(dir)
-	return sortedNames(dir, make([]byte, 8<<10), 0)
+	names, err := sortedNames(dir, make([]byte, 8<<10), 0)
+	if err == nil {
+		v.names[folder] = names
+	}
+	return names, err
 }
 
 // spareFoldersInUse takes out of todo the removal of folders that will not be empty.
