@@ -58,8 +58,8 @@ func (c *contents) find(provider string) (Credential, bool) {
 }
 
 func (c *contents) put(credential Credential) {
-	others := slices.DeleteFunc(c.Credentials, func(old Credential) bool { return old.Provider == credential.Provider })
-	c.Credentials = append(others, credential) //nolint:gocritic // others is c.Credentials, shortened
+	c.Credentials = slices.DeleteFunc(c.Credentials, func(old Credential) bool { return old.Provider == credential.Provider })
+	c.Credentials = append(c.Credentials, credential)
 	slices.SortFunc(c.Credentials, func(a, b Credential) int { return strings.Compare(a.Provider, b.Provider) })
 }
 

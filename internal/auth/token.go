@@ -86,6 +86,9 @@ func (d demand) signInAgain(cause string) error {
 // refreshOnce refreshes under the store's lock, unless another process did so
 // first. Only the wait for the lock can be cancelled.
 func (s Store) refreshOnce(ctx context.Context, need demand) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
 	var token string
 	var decided atomic.Bool // set by whichever comes first: the lock or the end of ctx
 	done := make(chan error, 1)
