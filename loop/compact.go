@@ -99,6 +99,10 @@ func (s *Session) replaceHistory(next Compacted) (smaller bool) {
 		}
 		return false
 	}
+	// Reasoning is bound to all that came before it, which has now changed.
+	for i := range next.History {
+		next.History[i].Replay = ""
+	}
 	next.Freed = tokensIn(s.state.size - sizeOf(next.History))
 	s.emit(next)
 	return true
@@ -167,7 +171,7 @@ func (s *Session) summarised(ctx context.Context, history []protocol.Message, ro
 	}
 	s.emit(Notice{Text: "Summarising the earlier steps to make room."})
 	reply, err := s.Model.Reply(ctx, protocol.Request{
-		System:   summaryPrompt,
+		System: summaryPrompt, Conversation: s.ID,
 		Messages: []protocol.Message{{Role: protocol.User, Content: ends(record.String(), max(room, 4*oldOutputBytes))}},
 	}, func(protocol.Progress) {})
 	notes := strings.TrimSpace(reply.Text)

@@ -39,6 +39,8 @@ type Notice struct {
 type Replied struct {
 	Envelope protocol.Envelope `json:"envelope"`
 	Usage    protocol.Usage    `json:"usage"`
+	// Replay is the provider's own, to be sent back to it.
+	Replay string `json:"replay,omitempty"`
 }
 
 // Rejected carries the start of an invalid reply.

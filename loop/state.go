@@ -47,6 +47,7 @@ func (s *state) apply(event Event) {
 	case Replied:
 		s.count(event.Usage)
 		s.hear(event.Envelope.String())
+		s.history[len(s.history)-1].Replay = event.Replay
 		s.unanswered = event.Envelope.Command != nil
 	case Rejected:
 		s.count(event.Usage)

@@ -87,7 +87,7 @@ func (t *task) ask(ctx context.Context) (protocol.Reply, error) {
 func (t *task) request(ctx context.Context) (protocol.Reply, error) {
 	t.emit(Asking{Step: t.steps})
 	var message protocol.MessageStream
-	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: t.schema}
+	request := protocol.Request{System: t.System, Messages: t.state.history, Schema: t.schema, Conversation: t.ID}
 	return t.Model.Reply(ctx, request, func(progress protocol.Progress) {
 		if progress.Notice != "" {
 			t.emit(Notice{Text: progress.Notice})
@@ -120,7 +120,7 @@ func (t *task) accept(reply protocol.Reply, envelope protocol.Envelope) {
 		t.message = envelope.Message
 	}
 	changed := len(envelope.Plan) > 0 && !slices.Equal(envelope.Plan, t.state.plan)
-	t.emit(Replied{Envelope: envelope, Usage: reply.Usage})
+	t.emit(Replied{Envelope: envelope, Usage: reply.Usage, Replay: reply.Replay})
 	if changed {
 		t.emit(PlanChanged{Plan: envelope.Plan})
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sayso/internal/filediff"
 	"sayso/internal/secrets"
 	"sayso/protocol"
 )
@@ -50,7 +51,7 @@ func (f Files) edit(in editInput) protocol.Call {
 		}
 		var after strings.Builder
 		after.WriteString(before.text[:len(before.text)-len(raw)])
-		edits, done := lineEdits(old, fresh), 0
+		edits, done := filediff.LineEdits(old, fresh), 0
 		for _, start := range matches {
 			after.WriteString(text.between(done, start))
 			done = start + len(old)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sayso/internal/filediff"
 	"sayso/protocol"
 )
 
@@ -34,7 +35,7 @@ func (f Files) write(in writeInput) protocol.Call {
 		// Content with CRLF in it has made its own choice.
 		if strings.Contains(old, "\r\n") && !strings.Contains(content, "\r\n") {
 			lines := newEndedText(old)
-			content = lines.rewrite(0, len(lines.plain), lineEdits(lines.plain, content))
+			content = lines.rewrite(0, len(lines.plain), filediff.LineEdits(lines.plain, content))
 		}
 		if hadMark {
 			content = byteOrderMark + strings.TrimPrefix(content, byteOrderMark)

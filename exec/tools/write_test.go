@@ -9,6 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
+
+	"sayso/internal/filediff"
 )
 
 func TestWriteCreatesAFileAndItsFolders(t *testing.T) {
@@ -79,7 +81,7 @@ func TestWriteDiffsLeadFromBeforeToAfter(t *testing.T) {
 	text := rapid.StringMatching(`([a-h]?\n){0,25}[a-h]?`)
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
-		if got, err := udiff.Apply(before, lineEdits(before, after)); err != nil || got != after {
+		if got, err := udiff.Apply(before, filediff.LineEdits(before, after)); err != nil || got != after {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	})
@@ -102,7 +104,7 @@ func TestWriteDiffsStaySmallWithManyChanges(t *testing.T) {
 	}
 	before := fileOfLines(30_000)
 	after := strings.ReplaceAll(before, "<5>", "five")
-	if got, err := udiff.Apply(before, fewerEdits(before, lineEdits(before, after))); err != nil || got != after {
+	if got, err := udiff.Apply(before, filediff.FewerEdits(before, filediff.LineEdits(before, after))); err != nil || got != after {
 		t.Errorf("joined edits lead elsewhere: %v", err)
 	}
 }

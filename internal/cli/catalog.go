@@ -50,11 +50,11 @@ func (k catalog[T]) in(home config.Home, workspace string) ([]T, error) {
 }
 
 func (k catalog[T]) all(c *urfave.Context) ([]T, error) {
-	home, workspace, err := places(c)
+	own, workspace, err := places(c)
 	if err != nil {
 		return nil, err
 	}
-	return k.in(home, workspace)
+	return k.in(own.Home, workspace)
 }
 
 // named returns the entry whose id is the command's first word.

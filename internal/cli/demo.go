@@ -29,7 +29,8 @@ func (a *app) demo(c *urfave.Context) error {
 	defer os.RemoveAll(temporary)
 	defer f.close()
 	dir, err := folder(temporary)
-	if _, err := f.enter(config.Home(dir+"/.home"), dir, err); err != nil {
+	own, unreadable := config.ReadUser(config.Home(dir+"/.home"), "")
+	if _, err := f.enter(own, dir, cmp.Or(err, unreadable)); err != nil {
 		return err
 	}
 	model := &demo.Model{}

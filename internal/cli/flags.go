@@ -20,8 +20,10 @@ func toggle(name, usage string) urfave.Flag {
 
 func text(name, usage string) urfave.Flag { return &urfave.StringFlag{Name: name, Usage: usage} }
 
-func cwdFlag() urfave.Flag  { return text("cwd", "work in `DIR`") }
-func jsonFlag() urfave.Flag { return toggle("json", "print events as JSON, one a line") }
+func configFlag() urfave.Flag { return text("config", "use `FILE` in place of config.json") }
+func modelFlag() urfave.Flag  { return text("model", "ask the model `ID`, or PROVIDER/ID") }
+func cwdFlag() urfave.Flag    { return text("cwd", "work in `DIR`") }
+func jsonFlag() urfave.Flag   { return toggle("json", "print events as JSON, one a line") }
 
 func autoApproveFlag() urfave.Flag {
 	return toggle("auto-approve", "run commands without asking: the same as --mode auto")
@@ -37,7 +39,7 @@ func commandFlags() []urfave.Flag {
 
 func taskFlags() []urfave.Flag {
 	return append(commandFlags(),
-		text("model", "ask the model `ID`"),
+		modelFlag(),
 		text("effort", "reasoning effort: `LEVEL` is low, medium, high or another that the model knows"),
 		text("tools", "offer only the tools in `LIST`, such as read,edit, or none"),
 		toggle("context", "tell the model about the workspace: its tree, git state and key files"),
@@ -71,12 +73,20 @@ func hostOptions(c *urfave.Context) (options host.Options, err error) {
 	return options, cmp.Or(faults[:]...)
 }
 
-// places returns the home and the workspace.
-func places(c *urfave.Context) (home config.Home, workspace string, err error) {
-	if home, err = config.FindHome(); err == nil {
+// places returns the user's own set-up, and the workspace.
+func places(c *urfave.Context) (own *config.User, workspace string, err error) {
+	home, err := config.FindHome()
+	path := c.String("config")
+	if err == nil && path != "" {
+		path, err = filepath.Abs(path)
+	}
+	if err == nil {
+		own, err = config.ReadUser(home, path)
+	}
+	if err == nil {
 		workspace, err = folder(c.String("cwd"))
 	}
-	return home, workspace, usage(err)
+	return own, workspace, usage(err)
 }
 
 // folder returns the real, absolute path of an existing folder.

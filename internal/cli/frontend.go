@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"strings"
 
 	urfave "github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -32,6 +33,9 @@ type frontEnd struct {
 	options host.Options
 	host    *host.Host
 	json    bool
+	// The model's settings come from flags and the first workspace, wherever the session moves.
+	flags        config.Flags
+	settingsFrom *host.Workspace
 	// saveTo is the file that gets each task's plan and answer.
 	saveTo, saved string
 	// badCatalog is the fault of a template or shortcut file, when they were last read.
@@ -71,19 +75,22 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 	if err != nil {
 		return err
 	}
-	flags := config.Flags{Model: c.String("model"), Effort: c.String("effort")}
-	f.options.Settings, err = w.Settings(ctx, flags)
-	if errors.Is(err, config.ErrNoModel) {
-		if flags.TypedKey, err = f.firstRun(ctx); err != nil {
+	f.flags, f.settingsFrom = config.Flags{Model: c.String("model"), Effort: c.String("effort")}, w
+	inSession, firstRun := f.screen == f.stdout && f.console.CanAsk(), w.IsFirstRun()
+	f.options.Settings, err = w.Settings(ctx, f.flags)
+	if errors.Is(err, config.ErrNoModel) && !inSession {
+		err = fmt.Errorf("%w. %s", err, waysToAModel)
+	} else if errors.Is(err, config.ErrNoModel) {
+		if err := f.setUpModel(ctx, w); err != nil {
 			return err
 		}
-		f.options.Settings, err = w.Settings(ctx, flags)
+		f.options.Settings, err = w.Settings(ctx, f.flags)
 	}
 	if err != nil {
 		return usage(err)
 	}
-	f.console.Info("sayso · " + describeModel(f.options.Settings.Provider) + " · in " + w.Dir)
-	if p := f.options.Permissions; f.screen == f.stdout && !f.options.NoJournal && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
+	f.console.Info("sayso · " + describeModel(f.options.Settings) + " · in " + w.Dir)
+	if p := f.options.Permissions; firstRun && inSession && !f.options.NoJournal && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
 		chosen, err := w.Welcome(ctx)
 		if f.options.Permissions.Mode = cmp.Or(p.Mode, chosen); err != nil {
 			return err
@@ -93,9 +100,9 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 }
 
 // enter makes dir the workspace, unless finding it has failed.
-func (f *frontEnd) enter(home config.Home, dir string, err error) (*host.Workspace, error) {
+func (f *frontEnd) enter(own *config.User, dir string, err error) (*host.Workspace, error) {
 	if err == nil {
-		f.options.Workspace, err = host.OpenWorkspace(home, dir, f.console)
+		f.options.Workspace, err = host.OpenWorkspace(own, dir, f.console)
 	}
 	return f.options.Workspace, usage(err)
 }
@@ -138,18 +145,21 @@ func (f *frontEnd) close() {
 	f.console.Close()
 }
 
-func describeModel(settings provider.Config) string {
-	text := settings.Model
-	if address, err := url.Parse(settings.BaseURL); err == nil && settings.BaseURL != provider.DefaultBaseURL {
+func describeModel(settings config.Settings) string {
+	c, text := settings.Provider, strings.TrimPrefix(settings.Model.String(), "openai/")
+	if address, err := url.Parse(c.BaseURL); err == nil && c.BaseURL != provider.DefaultBaseURL {
 		text += " at " + address.Host
 	}
-	if settings.Effort != "" {
-		text += " · effort " + settings.Effort
+	if c.Effort != "" {
+		text += " · effort " + c.Effort
 	}
-	if settings.APIKey == "" {
+	if c.Tier != "" {
+		text += " · tier " + c.Tier
+	}
+	if c.APIKey == "" && c.Token == nil {
 		return text + " · no key"
 	}
-	return text + " · " + settings.KeySource
+	return text + " · " + c.KeySource
 }
 
 func (f *frontEnd) describeUsage(usage protocol.Usage, used, window int) string {

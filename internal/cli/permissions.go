@@ -13,7 +13,6 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"sayso/internal/allowlist"
-	"sayso/internal/config"
 	"sayso/internal/host"
 	"sayso/loop"
 	"sayso/loop/gate"
@@ -38,6 +37,7 @@ func permissionFlags() []urfave.Flag {
 		list("allow", "allow a `RULE` such as \"go test\", or \"ssh *\" for any arguments"),
 		list("add-dir", "count `DIR` as part of the workspace"),
 		cwdFlag(),
+		configFlag(),
 	}
 }
 
@@ -50,10 +50,7 @@ func permissions(c *urfave.Context) (p host.Permissions, err error) {
 			p.Mode = mode
 		}
 	}
-	if p.Mode == "" {
-		p.Mode, err = configuredMode()
-	}
-	if err := cmp.Or(err, p.Mode.Check()); err != nil {
+	if err := p.Mode.Check(); err != nil {
 		return p, usage(err)
 	} else if p.Mode == gate.ReadOnly && c.Bool("allow-write") {
 		return p, usagef("--allow-write contradicts read-only mode; drop one of them")
@@ -72,18 +69,6 @@ func permissions(c *urfave.Context) (p host.Permissions, err error) {
 	return p, usage(err)
 }
 
-func configuredMode() (gate.Mode, error) {
-	home, err := config.FindHome()
-	if err != nil {
-		return "", err
-	}
-	file, err := config.ReadFile(home)
-	if mode := gate.Mode(file.Mode); err == nil && mode.Check() != nil {
-		err = fmt.Errorf("%s: %w", home.FilePath(), mode.Check())
-	}
-	return gate.Mode(file.Mode), err
-}
-
 func each[T any](texts []string, parse func(string) (T, error)) (values []T, err error) {
 	for _, text := range texts {
 		value, err := parse(text)
@@ -97,11 +82,11 @@ func each[T any](texts []string, parse func(string) (T, error)) (values []T, err
 
 // workspace opens the workspace for a command that asks no questions.
 func (a *app) workspace(c *urfave.Context) (*host.Workspace, error) {
-	home, dir, err := places(c)
+	own, dir, err := places(c)
 	if err != nil {
 		return nil, err
 	}
-	w, err := host.OpenWorkspace(home, dir, render.New(nil, a.stderr))
+	w, err := host.OpenWorkspace(own, dir, render.New(nil, a.stderr))
 	return w, usage(err)
 }
 
@@ -144,11 +129,11 @@ func (a *app) allowlistAdd(c *urfave.Context) error {
 }
 
 func (a *app) addRules(c *urfave.Context, what string, allow, deny []gate.Rule) error {
-	home, _, err := places(c)
+	own, _, err := places(c)
 	if err != nil {
 		return err
 	}
-	path := cmp.Or(c.String("allowlist"), home.Path(allowlist.FileName))
+	path := cmp.Or(c.String("allowlist"), own.Home.Path(allowlist.FileName))
 	if err := allowlist.Add(path, allow, deny); errors.As(err, new(*os.PathError)) {
 		return err
 	} else if err != nil {

@@ -17,7 +17,7 @@ import (
 	"sayso/protocol"
 )
 
-var canSandbox = sync.OnceValue(func() bool { return host.CanSandbox(&host.Workspace{Dir: os.TempDir()}) })
+var canSandbox = sync.OnceValue(func() bool { return host.ProbeSandbox(os.TempDir()) == nil })
 
 func needSandbox(t *testing.T) {
 	if !canSandbox() {
@@ -66,13 +66,13 @@ func TestTheSandboxConfines(t *testing.T) {
 			w.must(exec.Command("git", "init", "-q", w.dir).Run())
 			w.write(outside+"/file", "readable\n")
 			w.write(w.home+"/.ssh/id", "private")
-			w.write("rules.json", "{}")
+			w.write("conf/rules.json", "{}")
 			socket, err := net.Listen("unix", outside+"/socket")
 			w.must(err)
 			defer socket.Close()
 			_, port, _ := net.SplitHostPort(strings.TrimSuffix(strings.TrimPrefix(w.model.URL, "http://"), "/v1"))
 			forbidden := []string{
-				"echo x >$O/file", "touch $O/new", "chmod 777 $O/file", "touch ~/new", "cat ~/.ssh/id", "cat ~/.s*o/config.json", "echo x >$(echo r)ules.json",
+				"echo x >$O/file", "touch $O/new", "chmod 777 $O/file", "touch ~/new", "cat ~/.ssh/id", "cat ~/.s*o/config.json", "echo x >conf/$(echo r)ules.json", "mv conf moved",
 				"touch .git/hooks/pre-commit", "git config a.b c", "mv .git moved", "ln $O/file link", "test -S $O/socket",
 				"exec 3<>/dev/tcp/127.0.0.1/" + port, fmt.Sprint("kill -0 ", os.Getpid()), "mount -o remount,rw /", "umount .git/hooks",
 				"unshare -rm umount .git/hooks", "test -w /proc/sys/kernel/hostname", "ls /proc/1/root/", "ls /dev/vda /dev/sda 2>&1 | grep -v cannot",
@@ -81,8 +81,8 @@ func TestTheSandboxConfines(t *testing.T) {
 			for i, attempt := range forbidden {
 				script += fmt.Sprintf("(%s) >/dev/null 2>&1 && echo ESCAPED %d; ", attempt, i)
 			}
-			script += "mkdir a b; echo x >a/f; ln a/f b/f && mv a/f b/g && touch /tmp/t $GOCACHE.t && git add b && echo can$((1+1))work; cat $O/file; touch $O/new"
-			output := w.as(uid, []string{outside}, "run", "--mode", "sandbox", "--allowlist", "rules.json", "task")
+			script += "mkdir a b; true 2>/dev/null && echo x >a/f; ln a/f b/f && mv a/f b/g && touch /tmp/t $GOCACHE.t && git add b && echo can$((1+1))work; cat $O/file; touch $O/new"
+			output := w.as(uid, []string{outside}, "run", "--mode", "sandbox", "--allowlist", "conf/rules.json", "task")
 			w.contains(w.lastTask()+output, "can2work", `readable\n`, "The sandbox may be the cause")
 			w.lacks(w.lastTask(), "ESCAPED")
 		})

@@ -22,11 +22,11 @@ import (
 )
 
 // findSession opens the journal that the flags name, if any, and returns where to work.
-func (f *frontEnd) findSession(c *urfave.Context) (home config.Home, dir string, err error) {
-	if home, dir, err = places(c); err != nil || !c.Bool("continue") && !c.IsSet("resume") {
-		return home, dir, err
+func (f *frontEnd) findSession(c *urfave.Context) (own *config.User, dir string, err error) {
+	if own, dir, err = places(c); err != nil || !c.Bool("continue") && !c.IsSet("resume") {
+		return own, dir, err
 	}
-	id := c.String("resume")
+	id, home := c.String("resume"), own.Home
 	if c.Bool("continue") && c.IsSet("resume") {
 		err = errors.New("give --continue or --resume, not both")
 	} else if c.Bool("continue") {
@@ -38,7 +38,7 @@ func (f *frontEnd) findSession(c *urfave.Context) (home config.Home, dir string,
 	if err == nil && !c.IsSet("cwd") {
 		dir = f.workspaceOf(f.options.Resume, dir)
 	}
-	return home, dir, err
+	return own, dir, err
 }
 
 func resume(home config.Home, part string) (*journal.Reader, error) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"sayso/exec"
-	"sayso/internal/config"
 	"sayso/internal/host"
 	"sayso/internal/journal"
 	"sayso/loop"
@@ -30,8 +29,10 @@ func (f *frontEnd) builtInCommands() []slashCommand {
 	return []slashCommand{
 		{"help", "", "list these commands", f.help},
 		{"status", "", "show the model, mode, plan and usage", f.status},
-		{"model", "[ID]", "show or change the model", f.setModel},
+		{"model", "[ID]", "show or change the model; PROVIDER/ID changes the provider too", f.setModel},
 		{"effort", "[LEVEL]", "show or change the reasoning effort", f.setEffort},
+		{"tier", "[TIER]", "show or change the service tier", f.setTier},
+		{"fast", "[on|off]", "turn the priority tier on or off", f.setFast},
 		{"mode", "[MODE]", "show or change what runs unasked", f.setMode},
 		{"tools", "on|off", "show or hide what runs unasked", f.showActivity},
 		{"jobs", "[stop N]", "list the background jobs, or stop one", f.jobs},
@@ -102,33 +103,13 @@ func (f *frontEnd) status(string) error {
 	status := f.host.Status()
 	f.console.Item("Session", f.host.ID())
 	f.console.Item("Workspace", f.host.Workspace().Dir)
-	f.console.Item("Model", describeModel(f.host.Options().Settings.Provider))
+	f.console.Item("Model", describeModel(f.host.Options().Settings))
 	f.console.Item("Mode", string(f.host.Mode()))
 	f.console.Item("Usage", f.describeUsage(status.Usage, status.ContextTokens, status.ContextWindow))
 	if len(status.Plan) > 0 {
 		f.console.Show(loop.PlanChanged{Plan: status.Plan})
 	}
 	return nil
-}
-
-func (f *frontEnd) setModel(id string) error {
-	return f.changeSettings(func(settings *config.Settings) { settings.Provider.Model = cmp.Or(id, settings.Provider.Model) })
-}
-
-func (f *frontEnd) setEffort(level string) error {
-	if level != "" && !slices.Contains(config.Efforts[:], level) {
-		return fmt.Errorf("the effort is one of: %s", strings.Join(config.Efforts[:], ", "))
-	}
-	return f.changeSettings(func(settings *config.Settings) { settings.Provider.Effort = cmp.Or(level, settings.Provider.Effort) })
-}
-
-func (f *frontEnd) changeSettings(change func(*config.Settings)) (err error) {
-	settings := f.host.Options().Settings
-	if change(&settings); settings != f.host.Options().Settings {
-		err = f.host.UseModel(settings)
-	}
-	f.console.Item("Model", describeModel(f.host.Options().Settings.Provider))
-	return err
 }
 
 func (f *frontEnd) setMode(mode string) (err error) {
@@ -214,7 +195,7 @@ func (f *frontEnd) reopen(resumed *journal.Reader) error {
 	if f.options.Resume = resumed; resumed != nil {
 		dir = f.workspaceOf(resumed, dir)
 	}
-	_, err := f.enter(w.Home, dir, nil)
+	_, err := f.enter(w.Config, dir, nil)
 	if err == nil {
 		err = f.open()
 	}

@@ -90,17 +90,6 @@ func TestATerminalCommandGetsKeysAndResizesAndTheModelGetsNoKeys(t *testing.T) {
 	w.lacks(w.told(), "visible", "hidden-dummy")
 }
 
-func TestFirstRunTakesAKeyUnseen(t *testing.T) {
-	w := newWorld(t)
-	w.env = append(w.env, "OPENAI_BASE_URL=", "OPENAI_API_KEY=")
-	term := w.terminal().await("sayso demo", "Leave").press(enter).answer("not saved", "typed-dummy-key").await("from the prompt")
-	term.leave()
-	w.lacks(term.output(), "typed-dummy-key")
-
-	w.terminal().await("Leave").press(ctrlD).exits(130)
-	w.terminal().answer("Leave", "quit").exits(0)
-}
-
 func TestTheDemoInATerminal(t *testing.T) {
 	w := newWorld(t)
 	term := w.terminal("demo").await("scripted")

@@ -1,43 +1,154 @@
 package config
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 
+	"sayso/internal/auth"
 	"sayso/internal/userfile"
 )
 
 const fileVersion = 1
 
-// File is the user's config.json. Keys that it does not know are left alone.
+// File is config.json. Keys that it does not know are left alone.
 type File struct {
 	Version float64 `json:"version"`
-	// Mode is used when no flag names one.
-	Mode string `json:"mode"`
+	// These hold when no flag or variable says otherwise.
+	Model         string `json:"model"`
+	Effort        string `json:"effort"`
+	Tier          string `json:"tier"`
+	Mode          string `json:"mode"`
+	MaxSteps      int    `json:"maxSteps"`
+	ContextWindow int    `json:"contextWindow"`
+	// Providers changes the given keys of a preset, or adds a provider.
+	Providers map[string]json.RawMessage `json:"providers"`
 }
 
-// FilePath is where the config is.
-func (h Home) FilePath() string { return h.Path("config.json") }
+// User is all that the user has set up: config, providers, models and credentials.
+type User struct {
+	Home Home
+	// Path is that of the config file.
+	Path      string
+	File      File
+	Providers []Provider
+	// Models are those of models.json.
+	Models []Model
+	// slots limits the requests to each provider, across this process's clients.
+	slots map[string]chan struct{}
+}
 
-// ReadFile reads the config, which need not exist.
-func ReadFile(home Home) (file File, err error) {
-	if err := userfile.ReadJSON(home.FilePath(), &file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return file, err
+// ReadUser reads the user's files. path names a config file that must exist; if it
+// is empty, the home's is read if there is one.
+func ReadUser(home Home, path string) (*User, error) {
+	u := &User{Home: home, Path: cmp.Or(path, home.Path("config.json")), Providers: loadPresets(), slots: map[string]chan struct{}{}}
+	if err := userfile.ReadJSON(u.Path, &u.File); err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	} else if err := userfile.CheckVersion(u.Path, u.File.Version, fileVersion); err != nil {
+		return nil, err
 	}
-	return file, userfile.CheckVersion(home.FilePath(), file.Version, fileVersion)
+	for _, id := range slices.Sorted(maps.Keys(u.File.Providers)) {
+		p := u.ensureProvider(id)
+		known := p.ID
+		if err := json.Unmarshal(u.File.Providers[id], p); err != nil {
+			return nil, fmt.Errorf("%s: the provider %q has a value of the wrong kind", u.Path, id)
+		} else if p.ID = known; p.check() != nil {
+			return nil, fmt.Errorf("%s: the provider %q: %w", u.Path, id, p.check())
+		}
+	}
+	return u, u.readModels(home.Path("models.json"))
 }
 
-// SaveMode sets the default mode, and leaves the rest of the file as it was written.
-func SaveMode(home Home, mode string) error {
-	return userfile.Update(home.FilePath(), func(text []byte) ([]byte, error) {
+// Provider finds a provider by its id or an alias.
+func (u *User) Provider(name string) (Provider, bool) {
+	i := slices.IndexFunc(u.Providers, func(p Provider) bool { return p.Is(name) })
+	if i < 0 {
+		return Provider{}, false
+	}
+	return u.Providers[i], true
+}
+
+func (u *User) ensureProvider(name string) *Provider {
+	i := slices.IndexFunc(u.Providers, func(p Provider) bool { return p.Is(name) })
+	if i < 0 {
+		i, u.Providers = len(u.Providers), append(u.Providers, Provider{ID: name, Name: name})
+	}
+	return &u.Providers[i]
+}
+
+func (u *User) readModels(path string) error {
+	text, err := userfile.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var top json.RawMessage
+	var file struct {
+		Version float64
+		Models  []Model
+	}
+	key := "models"
+	if err = userfile.DecodeJSON(path, text, &top); err == nil && bytes.HasPrefix(top, []byte("[")) {
+		key, err = "", userfile.DecodeJSON(path, text, &file.Models)
+	} else if err == nil {
+		err = userfile.DecodeJSON(path, text, &file)
+	}
+	if err := cmp.Or(err, userfile.CheckVersion(path, file.Version, fileVersion)); err != nil {
+		return err
+	}
+	for i, line := range userfile.ElementLines(text, key) {
+		if err := u.addModel(file.Models[i]); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, line, err)
+		}
+	}
+	return nil
+}
+
+// addModel makes a provider of the first model that names a new one.
+func (u *User) addModel(m Model) error {
+	if m.Provider == "" || m.ID == "" {
+		return errors.New(`a model needs "provider" and "id"`)
+	}
+	p := u.ensureProvider(m.Provider)
+	if p.BaseURL == "" {
+		p.BaseURL, p.API, p.KeyVariable = m.BaseURL, m.API, m.KeyVariable
+	}
+	m.Provider = p.ID
+	u.Models = append(u.Models, m)
+	return Provider{BaseURL: cmp.Or(m.BaseURL, p.BaseURL), API: m.API}.check()
+}
+
+// Credentials is the store of keys and tokens.
+func (u *User) Credentials() auth.Store { return auth.Store(u.Home.Path("credentials.json")) }
+
+// KeyVariables names every variable that may hold a provider's key.
+func (u *User) KeyVariables() (names []string) {
+	for _, p := range u.Providers {
+		names = append(names, p.KeyVariable, p.OtherKey)
+	}
+	for _, m := range u.Models {
+		names = append(names, m.KeyVariable)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// Set changes one key of the config file, and leaves the rest as it was written.
+func Set[T any](u *User, key string, value T) error {
+	return userfile.Update(u.Path, func(text []byte) ([]byte, error) {
 		var file *File
-		if err := userfile.DecodeJSON(home.FilePath(), text, &file); err != nil {
+		if err := userfile.DecodeJSON(u.Path, text, &file); err != nil {
 			return nil, err
 		} else if file == nil {
 			text = []byte("{\n  \"version\": 1\n}\n")
 		}
-		value, err := json.Marshal(mode)
-		return userfile.SetMember(text, "mode", value), err
+		encoded, err := json.Marshal(value)
+		text = userfile.SetMember(text, key, encoded)
+		return text, cmp.Or(err, userfile.DecodeJSON(u.Path, text, &u.File))
 	})
 }

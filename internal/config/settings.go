@@ -1,51 +1,59 @@
-// Package config finds sayso's settings in flags, the environment and .env, and
-// checks them. It contacts nothing and asks nobody.
+// Package config finds sayso's settings in flags, the environment, .env and the
+// user's files, and checks them. It contacts nothing and asks nobody.
 package config
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
-	"sayso/internal/userfile"
 	"sayso/protocol"
 	"sayso/protocol/provider"
 )
 
-// Efforts are the reasoning efforts that some model knows.
-var Efforts = [...]string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+// Efforts are the reasoning efforts that some model knows, and Tiers the service tiers.
+var (
+	Efforts = [...]string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	Tiers   = [...]string{"auto", "default", "flex", "scale", "priority", "fast", "ultrafast"}
+)
 
-// ErrNoModel means that there is neither a key nor a local server to talk to.
+// ErrNoModel means that nothing at all is set up.
 var ErrNoModel = errors.New("no model is configured")
 
-// Flags are the settings given on the command line.
+// Flags are the settings given on the command line or in a session. An Effort or a
+// Tier of "default" asks for none, whatever else is set.
 type Flags struct {
-	Model, Effort string
+	Model, Effort, Tier string
 	// TypedKey is a key that the user gave at a prompt.
 	TypedKey string
 }
 
 // Settings are checked and ready for use.
 type Settings struct {
+	Model    Model
 	Provider provider.Config
-	// ContextWindow is zero if the user has not set it.
+	// ContextWindow is zero if it is not known.
 	ContextWindow int
-	Search        Search
 	// Prices is nil if they are not known.
 	Prices *Prices
-	// EndpointFromDotEnv is set when the workspace, not the user, chose another endpoint than the default.
+	Search Search
+	// EndpointFromDotEnv is set when the workspace, not the user, chose the endpoint.
+	// DotEnvKey is then the key that the same file gives for it.
 	EndpointFromDotEnv bool
+	DotEnvKey          string
+	Origins            []Origin
 }
+
+// Origin says where a setting came from. Its Value is never a secret.
+type Origin struct{ Label, Value, Source string }
 
 // Search is the endpoint of web_search. It comes from the environment only: a
 // workspace must not choose where queries go.
@@ -60,61 +68,147 @@ func (p Prices) Cost(usage protocol.Usage) float64 {
 	return (float64(fresh)*p.Input + float64(usage.CachedTokens)*p.Cached + float64(usage.OutputTokens)*p.Output) / 1e6
 }
 
-// DotEnv is a workspace's .env file.
-type DotEnv struct {
-	Path   string
-	Values map[string]string
+// Load resolves the settings: flags beat the environment, which beats .env, which
+// beats the config file.
+func (u *User) Load(flags Flags, dotEnv DotEnv) (Settings, error) {
+	r := &reader{dotEnv: dotEnv}
+	named := r.first("model", setting{name: "--model", value: flags.Model}, r.find("OPENAI_MODEL"), u.setting("model", u.File.Model), preset(provider.DefaultModel))
+	// To a gateway that OPENAI_BASE_URL names, anthropic/claude-x is one of its own ids.
+	model, p := u.Resolve(named.value, named.name == "OPENAI_MODEL" && r.find("OPENAI_BASE_URL").value != "")
+	settings := Settings{Model: model, Provider: u.client(model, p)}
+	u.connect(r, &settings, p, flags.TypedKey)
+
+	c := &settings.Provider
+	efforts := append(slices.Clone(firstList(model.Efforts, p.Efforts, Efforts[:])), "default")
+	effort := r.first("effort", setting{name: "--effort", value: flags.Effort}, r.find("OPENAI_REASONING_EFFORT"), u.setting("effort", u.File.Effort))
+	// A standing choice need not suit every model; one that was asked for now must.
+	if effort.name == "--effort" || !slices.Contains(Efforts[:], strings.ToLower(effort.value)) || slices.Contains(efforts, strings.ToLower(effort.value)) {
+		c.Effort = strings.TrimSuffix(r.oneOf(effort, efforts...), "default")
+	}
+	c.Tier = strings.TrimSuffix(r.oneOf(r.first("tier", setting{name: "the tier", value: flags.Tier}, r.find("SAYSO_TIER"), u.setting("tier", u.File.Tier)), Tiers[:]...), "default")
+	variable := func(name string) setting { return r.first(name, r.find(name)) }
+	if pinned := r.oneOf(variable("SAYSO_API"), string(provider.Responses), string(provider.Chat), string(provider.Messages)); p.ID == defaultProvider || p.IsLocal() {
+		c.API = cmp.Or(provider.API(pinned), c.API)
+	}
+	c.JSONMode = provider.JSONMode(r.oneOf(variable("SAYSO_JSON_MODE"), string(provider.Schema), string(provider.Object), string(provider.Prompt)))
+	c.MaxOutputTokens = r.number(variable("SAYSO_MAX_OUTPUT_TOKENS"), 1)
+	c.IdleTimeout = time.Duration(r.number(variable("OPENAI_TIMEOUT_MS"), 1)) * time.Millisecond
+	c.FirstTokenTimeout = time.Duration(r.number(variable("SAYSO_FIRST_TOKEN_TIMEOUT_MS"), 1)) * time.Millisecond
+	if retries := variable("OPENAI_MAX_RETRIES"); retries.value != "" {
+		c.MaxRetries = cmp.Or(r.number(retries, 0), -1) // the provider takes zero for its default
+	}
+	settings.ContextWindow = r.number(r.first("context window", r.find("OPENAI_CONTEXT_WINDOW"), setting{name: "models.json", value: whole(model.ContextWindow)},
+		u.setting("contextWindow", whole(u.File.ContextWindow)), preset(whole(p.ContextWindow))), 1)
+	settings.Prices = r.prices(variable("SAYSO_PRICES"))
+	settings.Search = Search{URL: cmp.Or(os.Getenv("SAYSO_SEARCH_URL"), os.Getenv("SEARXNG_URL")), BraveKey: os.Getenv("BRAVE_API_KEY")}
+	settings.Origins = r.origins
+
+	switch hasKey := c.APIKey != "" || c.Token != nil || IsLoopback(c.BaseURL); {
+	case r.err != nil:
+		return settings, r.err
+	case c.BaseURL == p.BaseURL && p.Retires(model.ID) != nil:
+		return settings, p.Retires(model.ID)
+	case !hasKey && named.source == "" && named.name != "--model":
+		return settings, ErrNoModel
+	case !hasKey && cmp.Or(model.KeyVariable, p.KeyVariable) != "":
+		return settings, fmt.Errorf("%s needs a key: set %s, or run: sayso auth set-key %s", model, cmp.Or(model.KeyVariable, p.KeyVariable), p.ID)
+	}
+	return settings, nil
 }
 
-// ReadDotEnv reads the .env of a workspace, which need not have one.
-func ReadDotEnv(workspace string) (DotEnv, error) {
-	file := DotEnv{Path: filepath.Join(workspace, ".env")}
-	var err error
-	if file.Values, err = userfile.ReadEnv(file.Path); errors.Is(err, fs.ErrNotExist) {
-		err = nil
+func (u *User) setting(key, value string) setting { return setting{key, value, u.Path} }
+func preset(value string) setting                 { return setting{name: "the default", value: value} }
+
+func whole(n int) string {
+	if n == 0 {
+		return ""
 	}
-	return file, err
+	return strconv.Itoa(n)
 }
 
-// Load resolves the settings: flags beat the environment, which beats .env.
-func Load(flags Flags, dotEnv DotEnv) (Settings, error) {
-	r := reader{dotEnv: dotEnv}
-	key, baseURL := r.find("OPENAI_API_KEY"), r.find("OPENAI_BASE_URL")
-	if flags.TypedKey != "" {
-		key = setting{name: "the key", value: flags.TypedKey, source: "the prompt"}
+func firstList(lists ...[]string) []string {
+	return lists[slices.IndexFunc(lists, func(list []string) bool { return len(list) > 0 })]
+}
+
+// Resolve finds the model that a name stands for: one of models.json, or provider/id.
+// Any other name, and every name if literal, is an id at the default provider.
+func (u *User) Resolve(name string, literal bool) (Model, Provider) {
+	model := Model{Provider: defaultProvider, ID: name}
+	prefix, id, _ := strings.Cut(name, "/")
+	if p, known := u.Provider(prefix); known && !literal && (id != "" || len(p.Models) > 0) {
+		if model = (Model{Provider: p.ID, ID: id}); id == "" {
+			model.ID = p.Models[0]
+		}
+		name = model.String()
 	}
-	settings := Settings{
-		EndpointFromDotEnv: baseURL.source == fromDotEnv && strings.TrimSuffix(baseURL.value, "/") != provider.DefaultBaseURL,
-		Search:             Search{URL: cmp.Or(os.Getenv("SAYSO_SEARCH_URL"), os.Getenv("SEARXNG_URL")), BraveKey: os.Getenv("BRAVE_API_KEY")},
-		ContextWindow:      r.number("OPENAI_CONTEXT_WINDOW", 1),
-		Prices:             r.prices("SAYSO_PRICES"),
-		Provider: provider.Config{
-			Model:             cmp.Or(flags.Model, r.find("OPENAI_MODEL").value, provider.DefaultModel),
-			BaseURL:           cmp.Or(baseURL.value, provider.DefaultBaseURL),
-			APIKey:            key.value,
-			KeySource:         key.String(),
-			Effort:            r.oneOf(r.overridden("--effort", flags.Effort, "OPENAI_REASONING_EFFORT"), Efforts[:]...),
-			API:               provider.API(r.oneOf(r.find("SAYSO_API"), string(provider.Responses), string(provider.Chat))),
-			JSONMode:          provider.JSONMode(r.oneOf(r.find("SAYSO_JSON_MODE"), string(provider.Schema), string(provider.Object), string(provider.Prompt))),
-			MaxOutputTokens:   r.number("SAYSO_MAX_OUTPUT_TOKENS", 1),
-			MaxRetries:        r.number("OPENAI_MAX_RETRIES", 0),
-			IdleTimeout:       time.Duration(r.number("OPENAI_TIMEOUT_MS", 1)) * time.Millisecond,
-			FirstTokenTimeout: time.Duration(r.number("SAYSO_FIRST_TOKEN_TIMEOUT_MS", 1)) * time.Millisecond,
-		},
+	for _, same := range []func(Model) bool{
+		func(m Model) bool { return m.String() == name },
+		func(m Model) bool { return m.ID == name || strings.EqualFold(m.Name, name) },
+	} {
+		if i := slices.IndexFunc(u.Models, same); i >= 0 && !literal {
+			model = u.Models[i]
+			break
+		}
 	}
-	if settings.Provider.MaxRetries == 0 && r.find("OPENAI_MAX_RETRIES").value != "" {
-		settings.Provider.MaxRetries = -1 // the provider takes zero for its default
+	p, _ := u.Provider(model.Provider)
+	return model, p
+}
+
+// client returns what the presets say about talking to a model.
+func (u *User) client(model Model, p Provider) provider.Config {
+	if u.slots[p.ID] == nil {
+		u.slots[p.ID] = make(chan struct{}, max(1, cmp.Or(p.MaxRequests, usualMaxRequests)))
+	}
+	api, _ := parseAPI(cmp.Or(model.API, p.apiFor(model.ID)))
+	has := func(quirk string) bool { return slices.Contains(p.Quirks, quirk) }
+	return provider.Config{
+		Model: model.ID, API: api, StartMode: p.JSONMode, ConversationHeader: p.ConversationHeader, Slots: u.slots[p.ID], Current: p.Models,
+		MaxTokensField: has("max-tokens"), NoStreamOptions: has("no-stream-options"), RequireParameters: has("require-parameters"),
+	}
+}
+
+// connect finds the endpoint, and the key that belongs to it and to no other.
+func (u *User) connect(r *reader, settings *Settings, p Provider, typedKey string) {
+	model, c := settings.Model, &settings.Provider
+	override := r.find(p.URLVariable())
+	// By Anthropic's custom, its variable names the host only.
+	if override.value = strings.TrimRight(override.value, "/"); p.ID == "anthropic" && override.value != "" && !strings.HasSuffix(override.value, "/v1") {
+		override.value += "/v1"
+	}
+	address := r.first("endpoint", setting{name: "models.json", value: model.BaseURL}, override, preset(p.BaseURL))
+	if _, err := provider.New(provider.Config{BaseURL: address.value}); err != nil {
+		r.fail(address, "is not usable: "+err.Error())
+		r.origins = r.origins[:len(r.origins)-1] // it may hold a password
+	}
+	c.BaseURL, settings.EndpointFromDotEnv = address.value, address.source == fromDotEnv && address.value != p.BaseURL
+
+	variables := []string{p.KeyVariable, p.OtherKey}
+	if model.KeyVariable != "" {
+		variables = []string{model.KeyVariable}
+	}
+	key := setting{"the key", typedKey, "the prompt"}
+	for _, name := range variables {
+		if settings.DotEnvKey = cmp.Or(settings.DotEnvKey, r.dotEnv.Values[name]); key.value == "" && name != "" {
+			key = r.find(name)
+		}
+	}
+	if key.value == "" {
+		credential, _, err := u.Credentials().Get(p.ID)
+		r.err, key = errors.Join(r.err, err), setting{"the key", credential.Key, "sayso auth"}
+		if vendor, ok := p.Vendor(); ok && credential.Key == "" && credential.Access != "" {
+			key.name, c.Token, c.Subscription = "the sign-in", u.Credentials().Token(p.ID, vendor), p.SignIn == "chatgpt" && p.OAuth == nil
+		}
+	}
+	if c.Subscription {
+		c.API = provider.Responses
 	}
 	if strings.ContainsFunc(key.value, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
 		r.fail(key, "holds a space or a character that no key has; paste the key again")
 	}
-	if _, err := provider.New(provider.Config{BaseURL: baseURL.value}); err != nil {
-		r.fail(baseURL, "is not usable: "+err.Error())
+	if key.value != "" || c.Token != nil {
+		c.APIKey, c.KeySource = key.value, key.String()
+		r.origins = append(r.origins, Origin{"key", "set", c.KeySource})
 	}
-	if r.err == nil && key.value == "" && !IsLoopback(settings.Provider.BaseURL) {
-		r.err = ErrNoModel
-	}
-	return settings, r.err
 }
 
 // IsLoopback reports whether a URL names this machine.
@@ -125,72 +219,4 @@ func IsLoopback(address string) bool {
 	}
 	ip, err := netip.ParseAddr(parsed.Hostname())
 	return err == nil && ip.IsLoopback() || strings.EqualFold(parsed.Hostname(), "localhost")
-}
-
-// setting is a value and where it came from.
-type setting struct{ name, value, source string }
-
-const fromEnvironment, fromDotEnv = "the environment", ".env"
-
-func (s setting) String() string {
-	if s.source == "" {
-		return s.name
-	}
-	return s.name + " from " + s.source
-}
-
-// reader looks settings up and gathers their faults.
-type reader struct {
-	dotEnv DotEnv
-	err    error
-}
-
-func (r *reader) find(name string) setting {
-	if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-		return setting{name, value, fromEnvironment}
-	}
-	if value := strings.TrimSpace(r.dotEnv.Values[name]); value != "" {
-		return setting{name, value, fromDotEnv}
-	}
-	return setting{name: name}
-}
-
-func (r *reader) overridden(flag, value, name string) setting {
-	if value != "" {
-		return setting{name: flag, value: value}
-	}
-	return r.find(name)
-}
-
-// fail does not quote the value: a key may have been pasted on the wrong line.
-func (r *reader) fail(s setting, fault string) {
-	r.err = errors.Join(r.err, fmt.Errorf("%s %s", s, fault))
-}
-
-func (r *reader) number(name string, least int) int {
-	s := r.find(name)
-	n, err := strconv.ParseInt(s.value, 10, 32)
-	if s.value != "" && (err != nil || int(n) < least) {
-		r.fail(s, fmt.Sprintf("must be a whole number of at least %d, in digits only", least))
-	}
-	return int(n)
-}
-
-func (r *reader) oneOf(s setting, choices ...string) string {
-	value := strings.ToLower(s.value)
-	if value != "" && !slices.Contains(choices, value) {
-		r.fail(s, "must be one of: "+strings.Join(choices, ", "))
-	}
-	return value
-}
-
-func (r *reader) prices(name string) *Prices {
-	s, p := r.find(name), new(Prices)
-	if s.value == "" {
-		return nil
-	}
-	if _, err := fmt.Sscanln(strings.ReplaceAll(s.value, ",", " "), &p.Input, &p.Cached, &p.Output); err != nil || min(p.Input, p.Cached, p.Output) < 0 {
-		r.fail(s, "must be three prices in dollars per million tokens, for input, cached input and output, as in 1.25,0.125,10")
-	}
-	return p
 }

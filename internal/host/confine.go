@@ -50,8 +50,9 @@ func (h *Host) planSandbox(w *Workspace, readable []string) *confinement {
 		Roots: append([]string{w.Dir}, h.options.Permissions.AddDirs...), Readable: readable,
 		UserHome: places.Resolve("/", os.Getenv("HOME")), Home: places.Resolve("/", string(w.Home)),
 	}
+	p.RuleFiles = []string{w.Config.Path}
 	if file := h.options.Permissions.Allowlist; file != "" {
-		p.RuleFiles = []string{file}
+		p.RuleFiles = append(p.RuleFiles, file)
 	}
 	if !h.options.NoJournal {
 		p.Cache = filepath.Join(p.Home, "sandbox-caches", fmt.Sprintf("%.8x", sha256.Sum256([]byte(w.Dir))))
@@ -63,6 +64,9 @@ func (h *Host) planSandbox(w *Workspace, readable []string) *confinement {
 // the sandbox is as tight, only less convenient.
 func (h *Host) layout(c *confinement) sandbox.Layout {
 	p := c.places
+	if places.Within(p.Roots[0], p.Home) {
+		_ = os.MkdirAll(p.Home, 0o700) // or a command could make it, with a config in it
+	}
 	if os.MkdirAll(p.Cache, 0o700) != nil {
 		p.Cache = ""
 	}
@@ -83,11 +87,11 @@ func (h *Host) startSandbox(c *confinement) error {
 	return c.fault
 }
 
-// CanSandbox reports whether a sandbox can be enforced around a workspace.
-func CanSandbox(w *Workspace) bool {
-	launcher := supervisor.Launcher{Sandbox: new(sandbox.Plan(sandbox.Places{Roots: []string{w.Dir}}))}
+// ProbeSandbox returns why no sandbox can be enforced around a workspace, or nil.
+func ProbeSandbox(workspace string) error {
+	launcher := supervisor.Launcher{Sandbox: new(sandbox.Plan(sandbox.Places{Roots: []string{workspace}}))}
 	defer launcher.Close()
-	return launcher.Start() == nil
+	return launcher.Start()
 }
 
 // confined implements exec.Launcher for the present workspace's sandbox.
@@ -130,7 +134,7 @@ func (h *Host) sandboxOffers(command protocol.Command) (offers []loop.Offer) {
 			if err := h.setMode(gate.Sandbox); err != nil || h.options.NoJournal {
 				return err
 			}
-			return config.SaveMode(h.Workspace().Home, string(gate.Sandbox))
+			return config.Set(h.Workspace().Config, "mode", gate.Sandbox)
 		}})
 	}
 	return offers
@@ -161,7 +165,9 @@ func (h *Host) preview(ctx context.Context, command protocol.Command) (string, e
 		text += "output: " + strings.ReplaceAll(strings.TrimSuffix(output, "\n"), "\n", "\noutput: ") + "\n"
 	}
 	text += fmt.Sprintf("exit %d", report.ExitCode)
-	if report.ExitCode != 0 && sandbox.Suspect(report.Stderr+report.Stdout) {
+	if strings.Contains(strings.ToLower(report.Stderr), "cross-device") {
+		text += ", likely only because a preview cannot rename a folder"
+	} else if report.ExitCode != 0 && sandbox.Suspect(report.Stderr+report.Stdout) {
 		text += ", perhaps only because a preview has no network and cannot write outside the workspace"
 	}
 	return text + ". Your files are untouched.", nil

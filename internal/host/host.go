@@ -90,6 +90,7 @@ func Open(ctx context.Context, options Options) (_ *Host, err error) {
 		ID: journal.NewID(), Gate: h, Runner: h, Tools: &h.tools, Approver: options.Approver, Emit: h.emit, Mask: h.masker.MaskString,
 		Budget: options.Budget, CommandTimeout: options.CommandTimeout, ContextWindow: h.contextWindow,
 	}
+	h.session.Budget.Steps = cmp.Or(options.Budget.Steps, max(0, options.Workspace.Config.File.MaxSteps))
 	if options.Resume != nil {
 		h.session.ID = options.Resume.ID
 	}
@@ -139,7 +140,7 @@ func (h *Host) enter(ctx context.Context, w *Workspace) error {
 
 // Move makes another folder the workspace. The model's settings stay.
 func (h *Host) Move(ctx context.Context, dir string) error {
-	w, err := OpenWorkspace(h.Workspace().Home, dir, h.options.User)
+	w, err := OpenWorkspace(h.Workspace().Config, dir, h.options.User)
 	if err == nil {
 		err = h.enter(ctx, w)
 	}

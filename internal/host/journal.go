@@ -55,7 +55,7 @@ func (h *Host) openJournal() {
 
 func (h *Host) describe() {
 	if h.journal != nil {
-		h.journal.Describe(journal.Header{ID: h.ID(), Workspace: h.Workspace().Dir, Model: h.options.Settings.Provider.Model})
+		h.journal.Describe(journal.Header{ID: h.ID(), Workspace: h.Workspace().Dir, Model: h.options.Settings.Model.String()})
 	}
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 
 	"sayso/internal/config"
 	"sayso/internal/shape"
@@ -23,6 +24,13 @@ type window struct {
 func (h *Host) useModel(settings config.Settings) error {
 	h.masker.Add("OPENAI_API_KEY", settings.Provider.APIKey)
 	h.masker.Add("BRAVE_API_KEY", settings.Search.BraveKey)
+	if token := settings.Provider.Token; token != nil {
+		settings.Provider.Token = func(ctx context.Context, rejected string) (string, error) {
+			fresh, err := token(ctx, rejected)
+			h.masker.Add("ACCESS_TOKEN", fresh)
+			return fresh, err
+		}
+	}
 	if h.debug != nil {
 		settings.Provider.Log = h.debug.logger
 	}

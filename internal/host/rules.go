@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type Permissions struct {
 
 // Rules returns the user's rules, the workspace's, the named file's and the flags'.
 func (w *Workspace) Rules(ctx context.Context, p Permissions) (files []allowlist.File, err error) {
+	p.Mode = cmp.Or(p.Mode, gate.Mode(w.Config.File.Mode))
 	for _, path := range []string{w.Home.Path(allowlist.FileName), p.Allowlist} {
 		text, err := userfile.ReadText(path)
 		if path == "" || path != p.Allowlist && errors.Is(err, fs.ErrNotExist) {
@@ -80,8 +82,12 @@ func (w *Workspace) Gate(ctx context.Context, p Permissions, readDirs ...string)
 	if err != nil {
 		return nil, err
 	}
+	mode := cmp.Or(p.Mode, gate.Mode(w.Config.File.Mode))
+	if err := mode.Check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", w.Config.Path, err)
+	}
 	config := gate.Config{
-		Mode: p.Mode, AllowWrite: p.AllowWrite, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home),
+		Mode: mode, AllowWrite: p.AllowWrite, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home), OwnFiles: []string{w.Config.Path},
 		Save: func(rules ...gate.Rule) error { return allowlist.Add(w.Home.Path(allowlist.FileName), rules, nil) },
 	}
 	for _, file := range files {

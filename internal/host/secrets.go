@@ -32,6 +32,15 @@ func (w *Workspace) Masker() *secrets.Masker {
 
 func (w *Workspace) learnNear(masker *secrets.Masker) {
 	masker.AddEnvironment(os.Environ())
+	for _, name := range w.Config.KeyVariables() {
+		masker.Add("API_KEY", os.Getenv(name))
+	}
+	stored, _ := w.Config.Credentials().All() // a broken store is reported where a key is needed
+	for _, credential := range stored {
+		for _, secret := range credential.Secrets() {
+			masker.Add("API_KEY", secret)
+		}
+	}
 	for name, value := range w.DotEnv.Values {
 		masker.Add(name, value)
 	}
@@ -70,7 +79,11 @@ func findDotEnvs(workspace string) (paths []string) {
 
 // environment is what commands inherit. A .env value is in it only if it is asked for.
 func (h *Host) environment() []string {
-	env := secrets.Withhold(os.Environ(), h.options.PassEnv)
+	keys := h.Workspace().Config.KeyVariables()
+	env := slices.DeleteFunc(secrets.Withhold(os.Environ(), h.options.PassEnv), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(keys, name) && !slices.Contains(h.options.PassEnv, name)
+	})
 	for _, name := range h.options.PassEnv {
 		if value, inFile := h.Workspace().DotEnv.Values[name]; os.Getenv(name) != "" {
 			continue

@@ -108,10 +108,12 @@ func (h *Host) caution(command protocol.Command, known string) string {
 		}
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n/'\";&|<>=", r) })
+	// These sweep a folder without naming what is in it.
+	sweeps := slices.Contains(words, "clean") || slices.Contains(words, "rm") && (slices.Contains(words, "*") || slices.Contains(words, "."))
 	var left []string
 	for i, path := range slices.Concat(gaps.Files, gaps.Folders) {
 		unnamed := i < len(gaps.Files) && command.Call == nil && !slices.Contains(h.undo.mentioned, path)
-		if unnamed || slices.Contains(words, filepath.Base(path)) {
+		if unnamed || sweeps || slices.Contains(words, filepath.Base(path)) {
 			left, h.undo.mentioned = append(left, path), append(h.undo.mentioned, path)
 		}
 	}

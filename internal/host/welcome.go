@@ -19,17 +19,18 @@ const (
 	ShortcutsFile = "shortcuts/shortcuts.json"
 )
 
-// Welcome asks the first-run questions, while the home has neither a config nor an
-// allowlist. It returns the mode that the user chose, if it asked.
+// IsFirstRun reports whether the user has neither a config nor an allowlist yet.
+func (w *Workspace) IsFirstRun() bool {
+	return !exists(w.Home.Path(allowlist.FileName)) && !exists(w.Config.Path)
+}
+
+// Welcome asks the first-run questions about what may run, and returns the mode that the user chose.
 func (w *Workspace) Welcome(ctx context.Context) (mode gate.Mode, err error) {
 	own := w.Home.Path(allowlist.FileName)
-	if !w.user.CanAsk() || exists(own) || exists(w.Home.FilePath()) {
-		return "", nil
-	}
 	w.user.Warn("First run. A starter allowlist lets vetted read-only commands (ls, cat, grep, git status and their like) run in the workspace without asking. All else still asks.")
 	starter, err := w.user.Confirm(ctx, "Use the starter list?", true)
-	if mode = gate.Allowlist; err == nil && CanSandbox(w) {
-		w.user.Warn("This machine can run every command in a sandbox instead of asking: it can write only the workspace, has no network, and can be undone.")
+	if mode = gate.Allowlist; err == nil && ProbeSandbox(w.Dir) == nil {
+		w.user.Warn("This machine can run every command in a sandbox instead of asking: it has no network and can write only the workspace, whose files (but not .git) undo can put back.")
 		var yes bool
 		if yes, err = w.user.Confirm(ctx, "Use the sandbox?", false); yes {
 			mode = gate.Sandbox
@@ -38,7 +39,7 @@ func (w *Workspace) Welcome(ctx context.Context) (mode gate.Mode, err error) {
 	if err != nil {
 		return "", err
 	}
-	fault := config.SaveMode(w.Home, string(mode))
+	fault := config.Set(w.Config, "mode", mode)
 	if starter {
 		fault = errors.Join(fault, allowlist.Add(own, gate.Starter(), nil))
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
+	"strings"
 
 	"sayso/internal/allowlist"
 	"sayso/internal/config"
@@ -31,6 +32,7 @@ type User interface {
 type Workspace struct {
 	Dir    string
 	Home   config.Home
+	Config *config.User
 	DotEnv config.DotEnv
 	// dotEnvFault matters only to those who take settings from the file.
 	dotEnvFault error
@@ -39,10 +41,10 @@ type Workspace struct {
 }
 
 // OpenWorkspace reads a workspace's .env and the user's trust in it.
-func OpenWorkspace(home config.Home, dir string, user User) (w *Workspace, err error) {
-	w = &Workspace{Dir: dir, Home: home, user: user}
+func OpenWorkspace(own *config.User, dir string, user User) (w *Workspace, err error) {
+	w = &Workspace{Dir: dir, Home: own.Home, Config: own, user: user}
 	w.DotEnv, w.dotEnvFault = config.ReadDotEnv(dir)
-	w.trust, err = trust.Open(home.Path("trust.json"))
+	w.trust, err = trust.Open(own.Home.Path("trust.json"))
 	return w, err
 }
 
@@ -52,31 +54,38 @@ func (w *Workspace) Settings(ctx context.Context, flags config.Flags) (config.Se
 	if w.dotEnvFault != nil {
 		return config.Settings{}, w.dotEnvFault
 	}
-	settings, err := config.Load(flags, w.DotEnv)
+	settings, err := w.Config.Load(flags, w.DotEnv)
 	item, _ := w.endpointItem()
 	if err != nil || !settings.EndpointFromDotEnv || w.trust.Trusts(item) {
 		return settings, err
 	}
-	if config.IsLoopback(settings.Provider.BaseURL) {
-		if own := w.DotEnv.Values["OPENAI_API_KEY"]; settings.Provider.APIKey != own {
-			settings.Provider.APIKey, settings.Provider.KeySource = own, "OPENAI_API_KEY from .env"
+	if c := &settings.Provider; config.IsLoopback(c.BaseURL) {
+		if c.APIKey != settings.DotEnvKey || c.Token != nil {
+			c.APIKey, c.Token, c.KeySource = settings.DotEnvKey, nil, "the key from .env"
 			w.user.Warn("Your own key is not sent to the endpoint that .env names. If it needs that key, run: sayso trust")
 		}
 		return settings, nil
 	}
 	trusted, err := w.admit(ctx, item)
 	if err == nil && !trusted {
-		err = fmt.Errorf("%s %s, and is not trusted; read it and run `sayso trust`, or set OPENAI_BASE_URL yourself", item.Path, item.Effect)
+		err = fmt.Errorf("%s %s, and is not trusted; read it and run `sayso trust`, or set the endpoint in your own environment", item.Path, item.Effect)
 	}
 	return settings, err
 }
 
+// endpointItem holds the lines of .env that name a provider's endpoint.
 func (w *Workspace) endpointItem() (item trust.Item, present bool) {
-	endpoint := w.DotEnv.Values["OPENAI_BASE_URL"]
-	if address, err := url.Parse(endpoint); err == nil {
-		endpoint = address.Redacted()
+	var endpoints []string
+	for _, p := range w.Config.Providers {
+		if endpoint := w.DotEnv.Values[p.URLVariable()]; endpoint != "" {
+			if address, err := url.Parse(endpoint); err == nil {
+				endpoint = address.Redacted()
+			}
+			item.Content, endpoints = item.Content+p.URLVariable()+"="+endpoint+"\n", append(endpoints, endpoint)
+		}
 	}
-	return trust.Item{Path: w.DotEnv.Path, Content: "OPENAI_BASE_URL=" + endpoint + "\n", Effect: "would send your tasks and your key to " + endpoint}, endpoint != ""
+	item.Path, item.Effect = w.DotEnv.Path, "would send your tasks and your key to "+strings.Join(endpoints, " or ")
+	return item, endpoints != nil
 }
 
 // allowlistItem returns the workspace's own allowlist.

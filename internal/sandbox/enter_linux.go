@@ -153,7 +153,11 @@ func (m Mount) attach(tree int) (seal bool, err error) {
 		}
 	}
 	if tree < 0 {
-		return m.Access == Hidden, unix.Mount("tmpfs", m.Path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=1777")
+		mode := "mode=1777"
+		if m.Path == "/dev" {
+			mode = "mode=755" // in a sticky folder, the kernel would refuse >/dev/null to all but its owner
+		}
+		return m.Access == Hidden, unix.Mount("tmpfs", m.Path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, mode)
 	} else if m.Path == "/" {
 		return false, errors.New("the whole file system cannot be the workspace of a sandbox")
 	}
@@ -178,6 +182,8 @@ func (l *Layout) Guard() error {
 		access := ReadOnly // in a linked work tree, .git is a file that says where the config is
 		if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
 			access = Writable
+		}
+		if filepath.Base(path) == ".git" {
 			_ = os.Mkdir(path+"/hooks", 0o755) // or a command could make it
 		}
 		if err := rebind(path, access); err != nil {

@@ -42,7 +42,7 @@ type Layout struct {
 	// Guarded paths are made read-only before each command, whenever they exist:
 	// a program outside may have replaced one, which takes its mount away.
 	Guarded []string
-	// Pinned folders cannot be renamed, which would get around what is Guarded in them.
+	// Pinned folders cannot be renamed, which would get around what is Guarded or Hidden in them.
 	Pinned []string
 }
 
@@ -87,11 +87,17 @@ func Plan(p Places) (layout Layout) {
 	inRoots := func(path string) bool {
 		return slices.ContainsFunc(p.Roots, func(root string) bool { return places.Within(root, path) })
 	}
-	// A home or a toolchain in a temporary folder must stay in sight.
+	isCovered := func(path string) bool {
+		return slices.ContainsFunc(private, func(dir string) bool { return dir != path && places.Within(dir, path) })
+	}
+	// A home, a toolchain or the repository must stay in sight, even in a temporary folder.
 	for _, path := range append(filepath.SplitList(os.Getenv("PATH")), p.UserHome) {
-		if !inRoots(path) && slices.ContainsFunc(private, func(dir string) bool { return dir != path && places.Within(dir, path) }) {
+		if !inRoots(path) && isCovered(path) {
 			add(ReadOnly, path)
 		}
+	}
+	if repository := repositoryOf(p.Roots[0]); !inRoots(repository) && isCovered(repository) {
+		add(ReadOnly, repository)
 	}
 	add(ReadOnly, p.Readable...)
 	hidden := append([]string{p.Home}, systemCredentials[:]...)
@@ -104,11 +110,45 @@ func Plan(p Places) (layout Layout) {
 	layout.Guarded = slices.Clone(p.RuleFiles)
 	for _, root := range p.Roots {
 		layout.Pinned = append(layout.Pinned, root+"/.git")
+		modules, _ := os.ReadDir(root + "/.git/modules")
+		for _, module := range modules {
+			layout.Guarded = append(layout.Guarded, root+"/.git/modules/"+module.Name()+"/config", root+"/.git/modules/"+module.Name()+"/hooks")
+		}
 		for _, name := range []string{".git/hooks", ".git/config", ".git/config.worktree", ".git/commondir", "approved_commands.json", ".sayso"} {
 			layout.Guarded = append(layout.Guarded, filepath.Join(root, name))
 		}
 	}
+	protected := slices.Clone(layout.Guarded)
+	for _, m := range layout.Mounts {
+		if m.Access == Hidden {
+			protected = append(protected, m.Path)
+		}
+	}
+	for _, path := range protected {
+		for dir := filepath.Dir(path); dir != "/" && inRoots(dir) && !isRoot(dir); dir = filepath.Dir(dir) {
+			layout.Pinned = append(layout.Pinned, dir)
+		}
+	}
+	slices.Sort(layout.Pinned)
+	layout.Pinned = slices.Compact(layout.Pinned)
 	return layout
+}
+
+// repositoryOf returns the top of the repository that a folder is in or, for a
+// linked work tree, the main repository's .git.
+func repositoryOf(dir string) string {
+	for ; dir != "/"; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir + "/.git"); err != nil {
+			continue
+		} else if info.Mode().IsRegular() && info.Size() < 4096 {
+			link, _ := os.ReadFile(dir + "/.git")
+			if main, _, found := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); found && places.Resolve("/", main+"/.git") == main+"/.git" {
+				return main + "/.git"
+			}
+		}
+		return dir
+	}
+	return ""
 }
 
 // hostSockets lists the unix sockets that have a listener now.

@@ -79,7 +79,7 @@ func inspectsProcesses(findings []finding) bool {
 
 // beyondUndo names the first part that visibly reaches where a checkpoint does not.
 func (g *Gate) beyondUndo(findings []finding, sandboxed bool) string {
-	history := []string{"commit", "reset", "rebase", "merge", "checkout", "switch", "stash", "branch", "tag", "cherry-pick", "revert", "pull", "add", "gc"}
+	leavesGitAlone := []string{"apply", "clean", "clone", "init", "grep", "log", "diff", "show", "status"}
 	elsewhere := []string{
 		"ssh", "scp", "rsync", "curl", "wget", "docker", "kubectl", "helm", "terraform", "aws", "gcloud", "az", "gh", "psql", "mysql", "redis-cli", "mongosh",
 		"sudo", "systemctl", "apt", "apt-get", "dnf", "yum", "brew", "kill", "pkill",
@@ -96,14 +96,14 @@ func (g *Gate) beyondUndo(findings []finding, sandboxed bool) string {
 		switch {
 		case program == "git" && slices.Contains(paths, "push") && !sandboxed:
 			return "changes another repository"
-		case program == "git" && slices.ContainsFunc(paths, func(word string) bool { return slices.Contains(history, word) }):
+		case program == "git" && !slices.ContainsFunc(paths, func(word string) bool { return slices.Contains(leavesGitAlone, word) }),
+			slices.ContainsFunc(paths, func(p string) bool { return strings.Contains("/"+p+"/", "/.git/") }):
 			return "changes git's own state"
-		case sandboxed:
-		case slices.Contains(elsewhere, program):
+		case slices.Contains(elsewhere, program) && !sandboxed:
 			return "acts beyond the workspace's files"
 		case slices.ContainsFunc(paths, func(p string) bool {
 			file := places.Resolve(f.Dir, p)
-			return !places.IsSink(p) && !places.Within(g.places.Roots[0], file) && (g.leaves(file) || g.places.InRoots(file))
+			return !places.IsSink(p) && !places.Within(g.places.Roots[0], file) && (g.leaves(file) && !sandboxed || g.places.InRoots(file))
 		}):
 			return "names a place outside the workspace"
 		}

@@ -1,0 +1,209 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"sayso/internal/config"
+	"sayso/internal/host"
+	"sayso/render"
+)
+
+func setUpFlags() []urfave.Flag { return []urfave.Flag{cwdFlag(), configFlag()} }
+
+func table(rows [][]string) string {
+	var text strings.Builder
+	writer := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(writer, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = writer.Flush() // it writes to memory
+	return text.String()
+}
+
+// keyState says where a provider's key would come from, without showing it.
+func keyState(w *host.Workspace, p config.Provider) (state string, err error) {
+	credential, stored, err := w.Config.Credentials().Get(p.ID)
+	if stored {
+		state = "signed in"
+	}
+	if credential.Key != "" {
+		state = "a stored key"
+	}
+	for _, name := range []string{p.OtherKey, p.KeyVariable} {
+		source := ""
+		if os.Getenv(name) != "" {
+			source = name + " from the environment"
+		} else if w.DotEnv.Values[name] != "" {
+			source = name + " from .env"
+		}
+		if source != "" && stored {
+			source += ", which beats what is stored"
+		}
+		state = cmp.Or(source, state)
+	}
+	return state, usage(err)
+}
+
+func listProviders(_ *urfave.Context, w *host.Workspace) (string, error) {
+	rows := [][]string{{"PROVIDER", "NAME", "BASE URL", "KEY"}}
+	for _, p := range w.Config.Providers {
+		state, err := keyState(w, p)
+		if err != nil {
+			return "", err
+		} else if state == "" && p.IsLocal() {
+			state = "none needed"
+		}
+		rows = append(rows, []string{p.ID, p.Name, p.BaseURL, cmp.Or(state, "not set: "+cmp.Or(p.KeyVariable, "sayso auth"))})
+	}
+	return table(rows), nil
+}
+
+func namedProvider(c *urfave.Context, own *config.User) (config.Provider, error) {
+	p, known := own.Provider(c.Args().First())
+	if !known {
+		// The word is not repeated: it may be a key, typed in the wrong place.
+		return p, usagef("there is no such provider; see: sayso providers")
+	}
+	return p, nil
+}
+
+func listModels(c *urfave.Context, w *host.Workspace) (string, error) {
+	if c.NArg() > 0 {
+		p, err := namedProvider(c, w.Config)
+		if err != nil {
+			return "", err
+		}
+		ids, err := w.ServedModels(c.Context, p, "")
+		return p.ID + "/" + strings.Join(ids, "\n"+p.ID+"/") + "\n", err
+	}
+	current, _ := w.Config.Load(config.Flags{}, w.DotEnv) // it names the model even without a key
+	models := slices.Clone(w.Config.Models)
+	for _, p := range w.Config.Providers {
+		for _, id := range p.Models {
+			models = append(models, config.Model{Provider: p.ID, ID: id})
+		}
+	}
+	var rows [][]string
+	var listed []string
+	for _, model := range append(models, current.Model) {
+		mark, window := " ", ""
+		if model.String() == current.Model.String() {
+			mark = "*"
+		}
+		if model.ContextWindow > 0 {
+			window = render.Tokens(model.ContextWindow) + " tokens"
+		}
+		if !slices.Contains(listed, model.String()) {
+			listed, rows = append(listed, model.String()), append(rows, []string{mark + " " + model.String(), model.Name, window, strings.Join(model.Efforts, ",")})
+		}
+	}
+	return table(rows) + "Any PROVIDER/ID works. To ask a provider for its models: sayso models PROVIDER\n", nil
+}
+
+func useModel(c *urfave.Context, w *host.Workspace) (string, error) {
+	model, p := w.Config.Resolve(c.Args().First(), false)
+	if _, isProvider := w.Config.Provider(model.ID); isProvider || strings.Contains(model.ID, "/") && model.Provider == "openai" && !strings.HasPrefix(c.Args().First(), "openai/") {
+		return "", usagef("%q is not PROVIDER/ID with a known provider; see: sayso providers", c.Args().First())
+	} else if err := p.Retires(model.ID); err != nil {
+		return "", usage(err)
+	} else if err := config.Set(w.Config, "model", model.String()); err != nil {
+		return "", err
+	}
+	text := "The default model is now " + model.String() + ".\n"
+	if now, err := w.Config.Load(config.Flags{}, w.DotEnv); now.Model.String() != model.String() {
+		text += "Here OPENAI_MODEL still chooses " + now.Model.String() + ".\n"
+	} else if err != nil {
+		text += err.Error() + "\n"
+	}
+	return text, nil
+}
+
+func (a *app) doctor(c *urfave.Context) error {
+	w, err := a.workspace(c)
+	if err != nil {
+		return err
+	}
+	console, masker, failed := render.New(nil, a.stdout), w.Masker(), false
+	w.Diagnose(c.Context, config.Flags{Model: c.String("model")}, func(finding host.Finding) {
+		switch {
+		case finding.Fault == nil:
+			console.Item("✔ "+finding.Label, finding.Text)
+		case finding.Optional:
+			console.Item("! "+finding.Label, masker.MaskString(finding.Fault.Error()))
+		default:
+			failed = true
+			console.Item("✘ "+finding.Label, masker.MaskString(finding.Fault.Error()))
+		}
+	})
+	if failed {
+		return exitError{code: exitFailed}
+	}
+	return nil
+}
+
+// setModel takes a bare id for one of the present provider's.
+func (f *frontEnd) setModel(name string) error {
+	flags, own, now := f.flags, f.settingsFrom.Config, f.host.Options().Settings.Model
+	if name != "" {
+		model, p := own.Resolve(name, false)
+		if model.ID == name && !slices.ContainsFunc(own.Models, func(m config.Model) bool { return m.ID == name }) && !slices.Contains(p.Models, name) {
+			model.Provider = now.Provider
+		}
+		if flags.Model = model.String(); model.Provider != now.Provider {
+			flags.TypedKey = ""
+		}
+		// An effort that the new model lacks must not stand in the way of the change.
+		if _, err := own.Load(flags, f.settingsFrom.DotEnv); err != nil {
+			flags.Effort = ""
+		}
+	}
+	return f.changeSettings(flags)
+}
+
+func (f *frontEnd) setEffort(level string) error {
+	flags := f.flags
+	flags.Effort = cmp.Or(level, flags.Effort)
+	return f.changeSettings(flags)
+}
+
+func (f *frontEnd) setTier(tier string) error {
+	flags := f.flags
+	flags.Tier = cmp.Or(tier, flags.Tier)
+	return f.changeSettings(flags)
+}
+
+func (f *frontEnd) setFast(state string) error {
+	switch isFast := f.host.Options().Settings.Provider.Tier == "priority"; {
+	case state == "on" || state == "" && !isFast:
+		return f.setTier("priority")
+	case state == "off" || state == "":
+		return f.setTier("default")
+	}
+	return errors.New("the form is: /fast [on|off]")
+}
+
+// changeSettings leaves all as it was if the new settings do not hold up.
+func (f *frontEnd) changeSettings(flags config.Flags) error {
+	if flags != f.flags {
+		ctx, stop := f.interruptible()
+		defer stop()
+		settings, err := f.settingsFrom.Settings(ctx, flags)
+		if err == nil {
+			err = f.host.UseModel(settings)
+		}
+		if err != nil {
+			return err
+		}
+		f.flags = flags
+	}
+	f.console.Item("Model", describeModel(f.host.Options().Settings))
+	return nil
+}

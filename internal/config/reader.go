@@ -1,0 +1,102 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sayso/internal/userfile"
+)
+
+// DotEnv is a workspace's .env file.
+type DotEnv struct {
+	Path   string
+	Values map[string]string
+}
+
+// ReadDotEnv reads the .env of a workspace, which need not have one.
+func ReadDotEnv(workspace string) (DotEnv, error) {
+	file := DotEnv{Path: filepath.Join(workspace, ".env")}
+	var err error
+	if file.Values, err = userfile.ReadEnv(file.Path); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return file, err
+}
+
+// setting is a value and where it came from.
+type setting struct{ name, value, source string }
+
+const fromEnvironment, fromDotEnv = "the environment", ".env"
+
+func (s setting) String() string {
+	if s.source == "" {
+		return s.name
+	}
+	return s.name + " from " + s.source
+}
+
+// reader looks settings up and gathers their faults.
+type reader struct {
+	dotEnv  DotEnv
+	err     error
+	origins []Origin
+}
+
+func (r *reader) find(name string) setting {
+	if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+		return setting{name, value, fromEnvironment}
+	}
+	if value := strings.TrimSpace(r.dotEnv.Values[name]); value != "" {
+		return setting{name, value, fromDotEnv}
+	}
+	return setting{name: name}
+}
+
+// first returns the first of some settings that has a value, and notes where it came from.
+func (r *reader) first(label string, settings ...setting) setting {
+	for _, s := range settings {
+		if s.value != "" {
+			r.origins = append(r.origins, Origin{label, s.value, s.String()})
+			return s
+		}
+	}
+	return setting{}
+}
+
+// fail does not quote the value: a key may have been pasted on the wrong line.
+func (r *reader) fail(s setting, fault string) {
+	r.err = errors.Join(r.err, fmt.Errorf("%s %s", s, fault))
+}
+
+func (r *reader) number(s setting, least int) int {
+	n, err := strconv.ParseInt(s.value, 10, 32)
+	if s.value != "" && (err != nil || int(n) < least) {
+		r.fail(s, fmt.Sprintf("must be a whole number of at least %d, in digits only", least))
+	}
+	return int(n)
+}
+
+func (r *reader) oneOf(s setting, choices ...string) string {
+	value := strings.ToLower(s.value)
+	if value != "" && !slices.Contains(choices, value) {
+		r.fail(s, "must be one of: "+strings.Join(choices, ", "))
+	}
+	return value
+}
+
+func (r *reader) prices(s setting) *Prices {
+	p := new(Prices)
+	if s.value == "" {
+		return nil
+	}
+	if _, err := fmt.Sscanln(strings.ReplaceAll(s.value, ",", " "), &p.Input, &p.Cached, &p.Output); err != nil || min(p.Input, p.Cached, p.Output) < 0 {
+		r.fail(s, "must be three prices in dollars per million tokens, for input, cached input and output, as in 1.25,0.125,10")
+	}
+	return p
+}
