@@ -24,6 +24,7 @@ func (d chatDialect) delta(field, text string) {
 }
 
 func (d chatDialect) item(string)            {}
+func (d chatDialect) redacted()              {}
 func (d chatDialect) text(delta string)      { d.delta("content", delta) }
 func (d chatDialect) reasoning(delta string) { d.delta("reasoning_content", delta) }
 func (d chatDialect) refusal(delta string)   { d.delta("refusal", delta) }
@@ -106,8 +107,22 @@ func (d *responsesDialect) text(delta string) {
 	d.delta("response.output_text.delta", delta)
 }
 
-func (d *responsesDialect) reasoning(delta string) { d.delta("response.reasoning_text.delta", delta) }
-func (d *responsesDialect) refusal(delta string)   { d.delta("response.refusal.delta", delta) }
+func (d *responsesDialect) reasoning(delta string) {
+	d.delta("response.reasoning_text.delta", delta)
+	if !d.open && len(d.done) == 0 {
+		d.redacted()
+	}
+}
+
+func (d *responsesDialect) redacted() {
+	d.closeItem()
+	id := fmt.Sprintf("rs_%d", len(d.done))
+	item := fmt.Sprintf(`{"id":%q,"type":"reasoning","summary":[],"encrypted_content":%q}`, id, d.x.body.encrypt(id))
+	d.event("response.output_item.done", fmt.Sprintf(`"output_index":%d,"item":%s`, len(d.done), item))
+	d.done = append(d.done, item)
+}
+
+func (d *responsesDialect) refusal(delta string) { d.delta("response.refusal.delta", delta) }
 
 func (d *responsesDialect) failure(code, message string) {
 	d.event("error", fmt.Sprintf(`"code":%q,"message":%s,"param":null`, code, quote(message)))

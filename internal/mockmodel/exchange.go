@@ -29,6 +29,7 @@ type dialect interface {
 	item(phase string)
 	text(delta string)
 	reasoning(delta string)
+	redacted()
 	refusal(delta string)
 	failure(code, message string)
 	finish(cutOff bool)
@@ -40,6 +41,9 @@ func (x *Exchange) Delta(text string) { x.dialect.text(text) }
 
 // Reason sends a piece of the model's reasoning.
 func (x *Exchange) Reason(text string) { x.dialect.reasoning(text) }
+
+// Redact sends reasoning that only the server can read. Chat has none.
+func (x *Exchange) Redact() { x.dialect.redacted() }
 
 // Refuse sends the model's refusal to answer.
 func (x *Exchange) Refuse(text string) { x.dialect.refusal(text) }

@@ -5,6 +5,7 @@ package mockmodel
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 const (
 	ChatPath      = "/v1/chat/completions"
 	ResponsesPath = "/v1/responses"
+	MessagesPath  = "/v1/messages"
 )
 
 // Turn answers one request.
@@ -40,6 +42,7 @@ func Fail(status int, body string) Turn {
 }
 
 // Server plays its turns in order, one for each request. The last one repeats.
+// A request that a real server would reject gets a 400 and uses up no turn.
 type Server struct {
 	// URL is the API root, ending in /v1.
 	URL string
@@ -50,6 +53,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	played   int
 }
 
 // New starts a Server that is closed when the test ends.
@@ -70,6 +74,7 @@ func Start(turns ...Turn) *Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST "+ChatPath, s.serve)
 	routes.HandleFunc("POST "+ResponsesPath, s.serve)
+	routes.HandleFunc("POST "+MessagesPath, s.serve)
 	s.http = httptest.NewUnstartedServer(routes)
 	s.http.Config.BaseContext = func(net.Listener) context.Context { return ctx }
 	s.http.Start()
@@ -105,14 +110,23 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	turn := s.turns[min(len(s.requests), len(s.turns)-1)]
+	turn := s.turns[min(s.played, len(s.turns)-1)]
+	if request.Rejection == "" {
+		s.played++
+	} else {
+		turn = Fail(http.StatusBadRequest, fmt.Sprintf(`{"error":{"type":"invalid_request_error","message":%s}}`, quote(request.Rejection)))
+	}
 	s.requests = append(s.requests, request)
 	s.mu.Unlock()
 
 	x := &Exchange{Request: request, ctx: r.Context(), w: w}
-	x.dialect = chatDialect{x}
-	if request.Path == ResponsesPath {
+	switch request.Path {
+	case ResponsesPath:
 		x.dialect = &responsesDialect{x: x}
+	case MessagesPath:
+		x.dialect = &messagesDialect{x: x}
+	default:
+		x.dialect = chatDialect{x}
 	}
 	turn(x)
 }

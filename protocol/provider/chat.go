@@ -14,8 +14,8 @@ import (
 // chatWire speaks Chat Completions.
 type chatWire struct{}
 
-func (chatWire) open(ctx context.Context, t *transport, c call) (stream, error) {
-	request := openai.ChatCompletionRequest{Model: c.config.Model, ReasoningEffort: c.effort()}
+func (chatWire) open(ctx context.Context, s sender, c call) (stream, error) {
+	request := openai.ChatCompletionRequest{Model: c.config.Model, ReasoningEffort: c.effort(), ServiceTier: openai.ServiceTier(c.tier())}
 	system := c.System
 	switch c.mode() {
 	case Schema:
@@ -43,7 +43,10 @@ func (chatWire) open(ctx context.Context, t *transport, c call) (stream, error) 
 	} else {
 		request.MaxCompletionTokens = c.outputLimit()
 	}
-	return t.openAI().CreateChatCompletionStream(ctx, request)
+	if c.config.RequireParameters && request.ResponseFormat != nil {
+		s.member = `"provider":{"require_parameters":true}`
+	}
+	return s.openAI().CreateChatCompletionStream(ctx, request)
 }
 
 // chatChunk is a piece of a stream or, with Message, a whole completion.

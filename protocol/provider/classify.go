@@ -34,7 +34,7 @@ var rules = sync.OnceValue(func() []rule {
 	const noQuota, limited = "the account has no quota left", "the rate limit was reached"
 	return []rule{
 		{overflow, "the request is too large", []int{413}, anyOf(
-			`context_length_exceeded`, `request too large`, // OpenAI
+			`context_length_exceeded`, `request.too.large`, // OpenAI, Anthropic
 			`maximum context length`, `maximum model length`, // OpenAI, vLLM, OpenRouter
 			`exceed_context_size`, `context (size|length|window) (has been |is |was )?exceeded`, // llama.cpp
 			`exceed(s|ed)? (the |this |your |its )?(model's |available |max |maximum )*context`,                          // llama.cpp, Ollama
@@ -43,6 +43,7 @@ var rules = sync.OnceValue(func() []rule {
 		)},
 		{outOfQuota, noQuota, []int{402}, anyOf(
 			`insufficient[_ ](quota|balance|credits)`, `credit.balance`, `(spend|usage|hard)_limit_(exceeded|reached)`,
+			`billing_error`, `reached your specified (\w+ )?api usage limit`, // Anthropic
 		)},
 		// Gemini words its per-minute limits as quotas, but names a wait.
 		{rateLimited, limited, nil, waitHint()},
@@ -53,10 +54,11 @@ var rules = sync.OnceValue(func() []rule {
 		)},
 		{unknownModel, "the server does not offer this model", nil, anyOf(
 			`model_not_found`, `(unknown|invalid|no such|not a valid) model\b`, `no models loaded`, `model not exist`, `no endpoints found for`,
+			`not_found_error.* model: `, // Anthropic
 			`\bmodel:? (\S+ )?(is |was |has been )?(not found|does not exist|deprecated|decommissioned|retired|shut down)`,
 		)},
 		{refused, "the provider refused the request", nil, anyOf(`content_(filter|policy)`, `invalid_prompt`, `was flagged`)},
-		{unauthorized, "the server denied access", []int{403}, nil},
+		{unauthorized, "the server denied access", []int{403}, anyOf(`permission_error`)},
 		{noRoute, "the server has no such route", []int{404, 405, 501}, anyOf(
 			`unexpected endpoint`, `(unknown|invalid|unsupported|no such) (request )?(url|route|endpoint|path)\b`,
 		)},
@@ -70,7 +72,7 @@ func classify(status int, body []byte) *fault {
 	if json.Unmarshal(body, &tree) == nil {
 		c.collect(tree)
 	}
-	f := &fault{detail: strings.Join(c.messages, ": ")}
+	f := &fault{status: status, detail: strings.Join(c.messages, ": ")}
 	if f.detail == "" {
 		f.detail = string(body)
 	}
@@ -119,10 +121,10 @@ func (c *complaint) collect(node any) {
 			c.collect(child)
 		}
 	case map[string]any:
-		for _, key := range []string{"error", "message", "detail", "loc", "msg", "metadata", "raw"} {
+		for _, key := range []string{"error", "message", "detail", "loc", "msg", "metadata", "raw", "details"} {
 			c.collect(node[key])
 		}
-		for _, key := range []string{"code", "type", "param", "status"} {
+		for _, key := range []string{"code", "type", "param", "status", "error_code"} {
 			if node[key] == nil {
 				continue
 			}

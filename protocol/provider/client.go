@@ -24,6 +24,8 @@ type Client struct {
 	firstBackoff time.Duration
 	// known holds the quirks under which a request has succeeded.
 	known atomic.Uint32
+	// ceiling is an output limit that worked after a higher one was refused.
+	ceiling atomic.Int64
 }
 
 // New checks config and returns a Client. It does not use the network.
@@ -32,9 +34,20 @@ func New(config Config) (*Client, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	c := &Client{config: config, transport: newTransport(config), firstBackoff: defaultFirstBackoff}
+	c := &Client{config: config, firstBackoff: defaultFirstBackoff}
+	c.transport = newTransport(&c.config)
 	c.known.Store(uint32(config.quirks()))
 	return c, nil
+}
+
+// Describe returns the wire and the JSON mode that a request with a schema now uses.
+func (c *Client) Describe() (API, JSONMode) {
+	next := c.newCall(protocol.Request{Schema: []byte("{}")})
+	return next.api(), next.mode()
+}
+
+func (c *Client) newCall(req protocol.Request) call {
+	return call{Request: req, config: &c.config, quirks: quirks(c.known.Load()), ceiling: int(c.ceiling.Load())}
 }
 
 // Reply returns the model's next reply. It calls progress, which may be nil,
@@ -47,25 +60,30 @@ func (c *Client) Reply(ctx context.Context, req protocol.Request, progress func(
 	if progress == nil {
 		progress = func(protocol.Progress) {}
 	}
-	next := call{Request: req, config: &c.config, quirks: quirks(c.known.Load())}
+	next := c.newCall(req)
 	var spent protocol.Usage
 	for retries := 0; ; {
-		d, f := c.attempt(ctx, next, progress)
+		next.history = next.recall()
+		d := &draft{constrained: next.mode() != Prompt, progress: progress}
+		// A rejected token leaves the draft untouched, so it can serve twice.
+		f := c.transport.authorized(ctx, func(s sender) *fault { return c.attempt(ctx, s, next, d) })
 		spent = spent.Add(d.usage)
 		if ctx.Err() != nil {
 			return protocol.Reply{}, ctx.Err()
 		}
 		if f == nil {
 			// Only success proves that a step-down was the cure.
-			c.known.Or(uint32(next.quirks))
-			return protocol.Reply{Text: d.text.String(), CutOff: d.cutOff, Usage: spent}, nil
+			c.known.Or(uint32(next.quirks &^ passing))
+			if next.ceiling > 0 && !next.quirks.has(crowded) {
+				c.ceiling.Store(int64(next.ceiling))
+			}
+			return protocol.Reply{Text: d.text.String(), CutOff: d.cutOff, Usage: spent, Replay: next.replayOf(d)}, nil
 		}
 		c.transport.log(ctx, "model request failed", slog.String("fault", f.Error()))
 
-		if step, ok := next.stepDown(f); ok {
-			next.quirks |= step.learn
+		if notice, ok := next.stepDown(f); ok {
 			d.discard()
-			progress(protocol.Progress{Notice: step.notice})
+			progress(protocol.Progress{Notice: notice})
 			continue
 		}
 		wait, err := c.retryWait(f, retries)
@@ -84,24 +102,24 @@ func (c *Client) Reply(ctx context.Context, req protocol.Request, progress func(
 }
 
 // attempt makes one request. The draft is a reply only if there is no fault.
-func (c *Client) attempt(ctx context.Context, next call, progress func(protocol.Progress)) (*draft, *fault) {
-	ctx, dog := watch(ctx, c.config.FirstTokenTimeout, c.config.IdleTimeout)
-	defer dog.release()
-	d := &draft{constrained: next.mode() != Prompt, progress: progress, dog: dog}
+func (c *Client) attempt(ctx context.Context, s sender, next call, d *draft) *fault {
+	ctx, d.dog = watch(ctx, c.config.FirstTokenTimeout, c.config.IdleTimeout)
+	defer d.dog.release()
+	s.conversation = next.Conversation
 
-	err := c.converse(ctx, next, d)
+	err := converse(ctx, s, next, d)
 	if err == nil {
-		return d, nil
+		return nil
 	}
 	if _, classified := errors.AsType[*fault](err); !classified && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return d, asFault(err, c.config.BaseURL).masked(c.transport.mask)
+	return asFault(err, c.config.BaseURL).masked(s.mask)
 }
 
-func (c *Client) converse(ctx context.Context, next call, d *draft) error {
+func converse(ctx context.Context, s sender, next call, d *draft) error {
 	w := next.wire()
-	events, err := w.open(ctx, c.transport, next)
+	events, err := w.open(ctx, s, next)
 	if err != nil {
 		return unsent(err)
 	}

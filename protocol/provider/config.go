@@ -28,7 +28,8 @@ const (
 )
 
 // API names a wire. The empty value chooses Responses for OpenAI's endpoint,
-// and for any other Chat, then Responses if the server asks for it.
+// and for any other Chat, then Responses if the server asks for it. Messages,
+// Anthropic's wire, is used only when it is named.
 type API string
 
 // The wires.
@@ -100,6 +101,7 @@ func (c Config) withDefaults() Config {
 	c.Model = cmp.Or(strings.TrimSpace(c.Model), DefaultModel)
 	c.BaseURL = strings.TrimRight(cmp.Or(strings.TrimSpace(c.BaseURL), DefaultBaseURL), "/")
 	c.APIKey = strings.TrimSpace(c.APIKey)
+	c.Header = c.Header.Clone()
 	c.KeySource = cmp.Or(c.KeySource, "the configuration")
 	c.MaxRetries = max(0, cmp.Or(c.MaxRetries, defaultMaxRetries))
 	c.FirstTokenTimeout = cmp.Or(c.FirstTokenTimeout, defaultFirstTokenTimeout)
@@ -109,19 +111,38 @@ func (c Config) withDefaults() Config {
 }
 
 func (c Config) validate() error {
+	modes := []JSONMode{"", Schema, Object, Prompt}
 	switch {
 	case !slices.Contains([]API{"", Responses, Chat, Messages}, c.API):
 		return fmt.Errorf("unknown API %q: use %q, %q or %q", c.API, Responses, Chat, Messages)
-	case !slices.Contains([]JSONMode{"", Schema, Object, Prompt}, c.JSONMode):
-		return fmt.Errorf("unknown JSON mode %q: use %q, %q or %q", c.JSONMode, Schema, Object, Prompt)
+	case !slices.Contains(modes, c.JSONMode) || !slices.Contains(modes, c.StartMode):
+		unknown := c.JSONMode
+		if slices.Contains(modes, unknown) {
+			unknown = c.StartMode
+		}
+		return fmt.Errorf("unknown JSON mode %q: use %q, %q or %q", unknown, Schema, Object, Prompt)
+	case c.Slots != nil && cap(c.Slots) == 0:
+		return errors.New("no request would get a slot: allow at least one at a time")
 	case c.MaxOutputTokens < 0:
 		return errors.New("the output token limit is negative: use 0 for the server's own")
 	case c.FirstTokenTimeout < 0 || c.IdleTimeout < 0:
 		return errors.New("a timeout is negative: use 0 for the default")
-	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r < ' ' || r > '~' }):
+	case !fitsHeader(c.APIKey):
 		return fmt.Errorf("the API key from %s holds a line break or another stray character: copy it again", c.KeySource)
 	}
+	for name, values := range c.Header {
+		if !validHeaderName(name) || !fitsHeader(strings.Join(values, "")) {
+			return fmt.Errorf("the header %q holds a line break or another stray character: write it again", name)
+		}
+	}
+	if name := c.ConversationHeader; name != "" && !validHeaderName(name) {
+		return fmt.Errorf("%q is not a header name: use letters, digits and hyphens", name)
+	}
 	return validateRoot(c.BaseURL)
+}
+
+func validHeaderName(name string) bool {
+	return name != "" && fitsHeader(name) && !strings.ContainsAny(name, ` "(),/:;<=>?@[\]{}`)
 }
 
 // validateRoot quotes the URL only once it is known to hold no credentials.
@@ -135,7 +156,7 @@ func validateRoot(base string) error {
 	case strings.ContainsAny(base, "?#"):
 		return errors.New("the base URL has a query or fragment: remove everything from the ? or # on")
 	}
-	for _, route := range []string{"/chat/completions", "/completions", "/responses"} {
+	for _, route := range []string{"/chat/completions", "/completions", "/responses", "/messages"} {
 		if strings.HasSuffix(u.Path, route) {
 			return fmt.Errorf("the base URL %s is one route, not the API root: use %s", base, strings.TrimSuffix(base, route))
 		}
@@ -149,10 +170,18 @@ func (c Config) quirks() quirks {
 	u, err := url.Parse(c.BaseURL)
 	// Regional endpoints are subdomains, such as eu.api.openai.com.
 	official := err == nil && strings.HasSuffix("."+strings.ToLower(u.Hostname()), ".api.openai.com")
-	if c.API == Responses || (c.API == "" && official) {
-		q |= noChat
+	for quirk, applies := range map[quirks]bool{
+		noChat:                c.API == Responses || (c.API == "" && (official || c.Subscription)),
+		onlyMessages:          c.API == Messages,
+		noMaxCompletionTokens: c.MaxTokensField,
+		noStreamOptions:       c.NoStreamOptions,
+		noOutputLimit:         c.Subscription,
+	} {
+		if applies {
+			q |= quirk
+		}
 	}
-	switch c.JSONMode {
+	switch cmp.Or(c.JSONMode, c.StartMode) {
 	case Object:
 		q |= noSchema
 	case Prompt:

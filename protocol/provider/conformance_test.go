@@ -16,8 +16,10 @@ type exchange = mockmodel.Exchange
 
 // scenario is a server's behaviour and the right outcome, on every wire.
 type scenario struct {
-	name   string
-	only   API
+	name string
+	only API
+	// except is Messages where JSON mode is needed, as that wire has none.
+	except API
 	config Config
 	turns  turns
 
@@ -44,7 +46,7 @@ var twice = []string{asSchema, asSchema}
 func TestConformance(t *testing.T) {
 	for _, s := range slices.Concat(replies(), stepDowns(), retries(), finalFaults(), silences()) {
 		for _, api := range wires {
-			if s.only == "" || s.only == api {
+			if (s.only == "" || s.only == api) && s.except != api {
 				t.Run(s.name+"/"+string(api), func(t *testing.T) {
 					t.Parallel()
 					s.check(t, api)
@@ -74,6 +76,12 @@ func (s scenario) check(t *testing.T, api API) {
 	for _, r := range server.Requests() {
 		formats = append(formats, r.Format)
 	}
+	if api == Messages {
+		s.formats = slices.Clone(s.formats)
+		if i := slices.Index(s.formats, asObject); i >= 0 {
+			s.formats[i] = asPrompt
+		}
+	}
 	if s.formats == nil {
 		s.formats = []string{asSchema}
 	}
@@ -101,6 +109,8 @@ func replies() []scenario {
 		{name: "cut off at the limit", text: half, cutOff: true, turns: turns{func(x *exchange) { x.Delta(half); x.CutOff() }}},
 		{name: "cut off but called finished is not repaired", text: half, turns: turns{mockmodel.Say(half)}},
 		{name: "prose despite the schema is the host's to judge", text: "Sure!", turns: turns{mockmodel.Say("Sure!")}},
+		{name: "a fence is the host's to remove", text: "```\n" + good + "\n```", turns: turns{mockmodel.Say("```\n" + good + "\n```")}},
+		{name: "a raw line break is the host's to repair", text: half + "\n\"}}", turns: turns{mockmodel.Say(half + "\n\"}}")}},
 		{name: "reasoning is not text", turns: turns{func(x *exchange) { x.Reason(other); sayGood(x) }}},
 		{name: "many blanks inside a string", text: wide, turns: turns{mockmodel.Say(wide)}},
 		{name: "keep-alives of every kind", turns: turns{func(x *exchange) {
@@ -127,15 +137,19 @@ func stepDowns() []scenario {
 	all := []string{asSchema, asObject, asPrompt}
 	return []scenario{
 		{name: "schema refused", config: noRetries, turns: turns{refuse, sayGood}, notice: "refused the JSON schema", formats: all[:2]},
-		{name: "JSON mode refused too", config: noRetries, turns: turns{refuse, refuse, sayGood}, notice: "refused JSON mode", formats: all},
-		{name: "every mode refused", turns: turns{refuse}, err: "HTTP 400", notice: "refused JSON mode", formats: all},
+		{name: "JSON mode refused too", except: Messages, config: noRetries, turns: turns{refuse, refuse, sayGood}, notice: "refused JSON mode", formats: all},
+		{name: "every mode refused", except: Messages, turns: turns{refuse}, err: "HTTP 400", notice: "refused JSON mode", formats: all},
 		{name: "schema refused inside the stream", notice: "refused the JSON schema", formats: all[:2],
 			turns: turns{func(x *exchange) { x.StreamError("invalid_json_schema", "No.") }, sayGood}},
 		{name: "a pinned schema stays", config: Config{JSONMode: Schema}, turns: turns{refuse}, err: "response_format"},
 		{name: "pinned JSON mode stays", config: Config{JSONMode: Object}, turns: turns{refuse}, err: "response_format", formats: all[1:2]},
 		{name: "pinned to the prompt", config: Config{JSONMode: Prompt}, turns: turns{sayGood}, formats: all[2:]},
 		{name: "an unrelated 400 changes nothing", turns: turns{mockmodel.Fail(400, apiError("", "roles must alternate"))}, err: "roles must alternate"},
-		{name: "JSON in the reasoning field", config: noRetries, turns: turns{inReasoning, inReasoning, sayGood}, notice: "reasoning field", formats: all},
+		{name: "JSON in the reasoning field once", config: noRetries, turns: turns{inReasoning, sayGood}, notice: "reasoning field", formats: all[:2]},
+		{name: "a known limit is stepped down from", except: Messages, config: Config{StartMode: Object}, turns: turns{refuse, sayGood}, notice: "refused JSON mode", formats: all[1:]},
+		{name: "no route honours the schema", only: Chat, config: Config{RequireParameters: true}, notice: "refused the JSON schema", formats: all[:2],
+			turns: turns{mockmodel.Fail(404, apiError("", "No endpoints found that can handle the requested parameters.")), sayGood}},
+		{name: "JSON in the reasoning field", except: Messages, config: noRetries, turns: turns{inReasoning, inReasoning, sayGood}, notice: "reasoning field", formats: all},
 		{name: "JSON in the reasoning field when pinned", config: Config{JSONMode: Schema, MaxRetries: -1}, turns: turns{inReasoning}, err: "reasoning field"},
 		{name: "endless whitespace", config: noRetries, turns: turns{blanks, sayGood}, notice: "whitespace", restarts: 1, formats: []string{asSchema, asPrompt}},
 		{name: "endless whitespace with nothing enforced", config: Config{JSONMode: Prompt, MaxRetries: -1}, turns: turns{blanks}, err: "whitespace", formats: all[2:]},
@@ -180,11 +194,13 @@ func finalFaults() []scenario {
 		{name: "quota", turns: turns{mockmodel.Fail(429, apiError("insufficient_quota", "No."))}, err: "Add credit"},
 		{name: "quota inside the stream", turns: inStream("insufficient_quota"), err: "Add credit"},
 		{name: "a wrong key", config: Config{APIKey: "dummy-key", KeySource: "./.env"}, turns: turns{mockmodel.Fail(401, "")}, err: "key from ./.env"},
-		{name: "no key", turns: turns{mockmodel.Fail(401, "")}, err: "set OPENAI_API_KEY"},
-		{name: "an unknown model", turns: turns{mockmodel.Fail(404, apiError("model_not_found", "No."))}, err: "OPENAI_MODEL"},
+		{name: "no key", turns: turns{mockmodel.Fail(401, "")}, err: "sayso auth set-key"},
+		{name: "an unknown model", config: Config{Current: []string{"a", DefaultModel, "b"}}, turns: turns{mockmodel.Fail(404, apiError("model_not_found", "No."))}, err: "Current ones: a, b."},
 		{name: "a refusal", turns: turns{func(x *exchange) { x.Refuse("I cannot."); x.Finish() }}, err: "refused to answer: I cannot. Reword"},
 		{name: "overflow", turns: turns{mockmodel.Fail(413, "")}, err: "context window", overflow: true},
 		{name: "overflow inside the stream", turns: inStream("context_length_exceeded"), err: "context window", overflow: true},
+		{name: "overflow with any output limit", only: Messages, err: "context window", overflow: true, notice: "2000 tokens", formats: []string{asSchema, asSchema, asSchema},
+			turns: turns{mockmodel.Fail(400, apiError("", "input length and `max_tokens` exceed context limit: 199999 + 32000 > 200000"))}},
 		{name: "an error as a document with status 200", turns: turns{mockmodel.Fail(200, `{"error":"Context length exceeded"}`)}, err: "context window", overflow: true},
 		{name: "a web page", turns: turns{mockmodel.Fail(200, "<html>\n<p>Hello</p>")}, err: "API root"},
 		{name: "an endless reply", turns: flood((*exchange).Delta, "x"), err: "larger than 4 MiB"},

@@ -25,7 +25,19 @@ type sample struct {
 
 func samples() []sample {
 	events := func(lines ...string) string { return strings.Join(lines, "\n\n") }
+	stopped := func(reason string) string {
+		return events(`data: {"type":"content_block_delta","delta":{"type":"text_delta","text":"ok"}}`, `data: {"type":"new","delta":1}`,
+			`data: {"type":"message_delta","delta":{"stop_reason":"`+reason+`"}}`)
+	}
 	return []sample{
+		{name: "end_turn", api: Messages, body: stopped("end_turn")},
+		{name: "stop_sequence", api: Messages, body: stopped("stop_sequence")},
+		{name: "tool_use", api: Messages, body: stopped("tool_use"), err: "did not finish"},
+		{name: "pause_turn", api: Messages, body: stopped("pause_turn"), err: "did not finish"},
+		{name: "schema not met", api: Messages, body: stopped("schema_enforcement_failed"), err: "did not finish"},
+		{name: "refusal", api: Messages, body: stopped("refusal"), err: "refused"},
+		{name: "window full", api: Messages, body: stopped("model_context_window_exceeded"), err: "context_window"},
+		{name: "no stop reason", api: Messages, body: events(stopped(""), `data: {"type":"message_stop"}`), err: "ended before"},
 		{name: "no final newline", api: Chat, body: events(`data: {"choices":[{"delta":{"content":"ok"}}]}`, chatStop)},
 		{name: "BOM, CRLF, no blank lines", api: Chat, body: "\uFEFF" + `data:{"error":null,"choices":[{"delta":{"content":"ok"}}]}` + "\r\n" + chatStop},
 		{name: "data on several lines", api: Chat, body: events("data: {\"choices\":\ndata: [{\"delta\":{\"content\":\"ok\"}}]}", chatStop)},

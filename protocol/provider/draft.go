@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -30,6 +31,8 @@ type draft struct {
 	usage    protocol.Usage
 	finished bool
 	cutOff   bool
+	// parts is the reply as the server wants it back, if its text is not enough.
+	parts []json.RawMessage
 
 	received int
 	blanks   blankRun
@@ -132,7 +135,8 @@ func (d *draft) finish(reason string) error {
 	case "model_context_window_exceeded":
 		return &fault{kind: overflow, detail: reason}
 	case "error", "failed", "incomplete", "cancelled", "abort", "queued", "in_progress",
-		"network_error", "insufficient_system_resource":
+		"network_error", "insufficient_system_resource", "schema_enforcement_failed",
+		"tool_use", "pause_turn": // No tools are offered, so neither of these can be continued.
 		return unfinished(reason)
 	}
 	if !d.finished {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -27,6 +28,7 @@ const (
 	noRoute
 	redirected
 	unauthorized
+	noToken
 	outOfQuota
 	unknownModel
 	overflow
@@ -40,6 +42,7 @@ const maxDetailRunes = 500
 // fault is why one attempt failed.
 type fault struct {
 	kind    kind
+	status  int // Zero if the fault is no HTTP error.
 	summary string
 	// detail is in the words of the server or the system. It may echo the key.
 	detail string
@@ -126,23 +129,31 @@ func (f *fault) final(c Config) error {
 		}
 		return fmt.Errorf("%w: %s", protocol.ErrContextOverflow, f.detail)
 	case unauthorized:
-		advice = fmt.Sprintf("Check that the key from %s is valid for %s and may use %s", c.KeySource, c.BaseURL, c.Model)
-		if c.APIKey == "" {
-			advice = "No API key was sent: set OPENAI_API_KEY"
+		switch {
+		case c.Token != nil:
+			advice = fmt.Sprintf("Check that the account may use %s, or sign in again with `sayso auth login`", c.Model)
+		case c.APIKey == "":
+			advice = fmt.Sprintf("No API key was sent to %s: set the provider's key variable, or run `sayso auth set-key`", c.BaseURL)
+		default:
+			advice = fmt.Sprintf("Check that the key from %s is valid for %s and may use %s; `sayso auth status` shows the keys in use", c.KeySource, c.BaseURL, c.Model)
 		}
 	case outOfQuota:
-		advice = "Add credit or raise the limit with the provider, or use another key"
+		advice = fmt.Sprintf("Add credit or raise the limit for the account at %s, or choose another provider from `sayso models`", c.BaseURL)
 	case unknownModel:
-		advice = fmt.Sprintf("Set --model or OPENAI_MODEL to a model that %s offers, in place of %s", c.BaseURL, c.Model)
+		advice = fmt.Sprintf("Set --model to a model that %s offers, in place of %s", c.BaseURL, c.Model)
+		if others := slices.DeleteFunc(slices.Clone(c.Current), func(id string) bool { return id == c.Model }); len(others) > 0 {
+			advice += ". Current ones: " + strings.Join(others, ", ")
+		}
+		advice += ". See `sayso models`"
 	case noRoute:
-		advice = fmt.Sprintf("Check that OPENAI_BASE_URL (%s) is the API root, which usually ends in /v1", c.BaseURL)
+		advice = fmt.Sprintf("Check that the base URL (%s) is the API root, which usually ends in /v1", c.BaseURL)
 		if c.API != "" {
-			advice += fmt.Sprintf(", and that the server has the %s API (SAYSO_API)", c.API)
+			advice += fmt.Sprintf(", and that the server has the %s API", c.API)
 		}
 	case redirected:
-		advice = "If you trust that address, set OPENAI_BASE_URL to its API root"
+		advice = "If you trust that address, make its API root the base URL"
 	case unreachable:
-		advice = "Check that the server is running and that OPENAI_BASE_URL is right"
+		advice = "Check that the server is running and that the base URL (OPENAI_BASE_URL or the provider's) is right"
 	case refused:
 		advice = "Reword the task or choose another model"
 	case oversized:

@@ -16,13 +16,14 @@ const (
 	good  = `{"message":"héllo <&>","plan":null,"command":null}`
 	other = `{"message":"x","plan":null,"command":{"run":"true"}}`
 	// The keys are out of alphabetical order, to catch a trip through a map.
-	schema = `{"type":"object","properties":{"message":{},"plan":{},"command":{}}}`
+	schema = `{"type":"object","properties":{"message":{"type":"string"},"plan":{"type":"null"},"command":{"type":"null"}},` +
+		`"required":["message","plan","command"],"additionalProperties":false}`
 )
 
 type turns = []mockmodel.Turn
 
 var (
-	wires   = []API{Chat, Responses}
+	wires   = []API{Chat, Responses, Messages}
 	sayGood = mockmodel.Say(good)
 )
 

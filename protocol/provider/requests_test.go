@@ -15,8 +15,9 @@ import (
 
 func TestRequestCarriesTheConversationAndSettings(t *testing.T) {
 	fields := map[API][]string{
-		Chat:      {`"reasoning_effort":"low"`, `"max_completion_tokens":99`, `"include_usage":true`},
-		Responses: {`"reasoning":{"effort":"low"}`, `"max_output_tokens":99`, `"store":false`},
+		Chat:      {`"reasoning_effort":"low"`, `"max_completion_tokens":99`, `"include_usage":true`, `"strict":true`},
+		Responses: {`"reasoning":{"effort":"low"}`, `"max_output_tokens":99`, `"store":false`, `"strict":true`, "reasoning.encrypted_content"},
+		Messages:  {`"effort":"low"`, `"max_tokens":99`, `"Be brief.","cache_control"`, `"three","cache_control"`},
 	}
 	eachWire(t, func(t *testing.T, api API) {
 		server := mockmodel.New(t, sayGood)
@@ -29,10 +30,16 @@ func TestRequestCarriesTheConversationAndSettings(t *testing.T) {
 		if want := request(); sent.Model != DefaultModel || sent.System != want.System || !slices.Equal(sent.Messages, want.Messages) {
 			t.Errorf("sent %s", sent.Body)
 		}
-		for _, field := range append(fields[api], `"schema":`+schema, `"strict":true`, `"stream":true`) {
+		for _, field := range append(fields[api], `"schema":`+schema, `"stream":true`) {
 			wantText(t, "body", string(sent.Body), field)
 		}
-		wantText(t, "authorization", sent.Header.Get("Authorization"), "Bearer dummy")
+		want := [2]string{"Bearer dummy", ""}
+		if api == Messages {
+			want = [2]string{"", "dummy"}
+		}
+		if got := [2]string{sent.Header.Get("Authorization"), sent.Header.Get("X-Api-Key")}; got != want {
+			t.Errorf("got the key headers %q, want %q", got, want)
+		}
 	})
 }
 
@@ -51,11 +58,11 @@ func TestPlainRequestHasNoFormatNoKeyAndNoEmptyMessage(t *testing.T) {
 }
 
 func TestJSONModeMentionsJSON(t *testing.T) {
-	eachWire(t, func(t *testing.T, api API) {
+	for _, api := range []API{Chat, Responses} {
 		server := mockmodel.New(t, sayGood)
 		mustAsk(t, connect(t, server.URL, Config{API: api, JSONMode: Object}))
 		wantText(t, "system prompt", server.Requests()[0].System, "JSON")
-	})
+	}
 }
 
 func TestWhatAServerRefusesIsLeftOutAndRemembered(t *testing.T) {

@@ -3,7 +3,9 @@ package provider
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -24,6 +26,9 @@ type responsesWire struct {
 	// live is the one item whose text is shown as it comes. Whether later ones
 	// belong to the reply is known only at the end.
 	live *streamedItem
+	// done holds the finished items, which the final event may not repeat.
+	done      []outputItem
+	doneBytes int
 }
 
 type streamedItem struct {
@@ -33,15 +38,22 @@ type streamedItem struct {
 	text  []byte
 }
 
-func (*responsesWire) open(ctx context.Context, t *transport, c call) (stream, error) {
+func (*responsesWire) open(ctx context.Context, s sender, c call) (stream, error) {
 	// ExtraBody must stay empty: the library would sort the schema's keys.
 	request := openai.CreateResponseRequest{
 		Model:           c.config.Model,
 		Instructions:    c.System,
 		MaxOutputTokens: c.outputLimit(),
 		Store:           new(false),
+		ServiceTier:     c.tier(),
 	}
-	input := make([]openai.ResponseInputMessage, 0, len(c.Messages)+1)
+	if !c.quirks.has(noCacheHints) {
+		request.PromptCacheKey = cacheKey(c.Conversation)
+	}
+	if !c.quirks.has(noReplay) {
+		request.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
+	}
+	input := make([]json.RawMessage, 0, len(c.Messages)+1)
 	switch c.mode() {
 	case Schema:
 		request.Text = &openai.ResponseTextConfig{
@@ -50,21 +62,27 @@ func (*responsesWire) open(ctx context.Context, t *transport, c call) (stream, e
 	case Object:
 		request.Text = &openai.ResponseTextConfig{Format: &openai.ResponseTextFormat{Type: "json_object"}}
 		// The instructions are not a message, so a mention there may not count.
-		input = append(input, openai.ResponseInputMessage{Role: openai.ChatMessageRoleDeveloper, Content: jsonHint})
+		input = append(input, encode(openai.ResponseInputMessage{Role: openai.ChatMessageRoleDeveloper, Content: jsonHint}))
 	}
-	for _, m := range c.Messages {
-		input = append(input, openai.ResponseInputMessage{Type: "message", Role: string(m.Role), Content: contentOf(m)})
+	for _, e := range c.history.entries {
+		input = append(input, e.parts...)
+		if e.parts == nil {
+			input = append(input, encode(openai.ResponseInputMessage{Type: "message", Role: string(e.role), Content: e.text}))
+		}
 	}
 	request.Input = input
 	if effort := c.effort(); effort != "" {
 		request.Reasoning = &openai.ResponseReasoning{Effort: effort}
 	}
-	return t.openAI().CreateResponseStream(ctx, request)
+	return s.openAI().CreateResponseStream(ctx, request)
 }
 
-type outputItem struct {
-	ID, Type, Phase string
-	Content         content
+// cacheKey keeps to the 64 characters that OpenAI allows.
+func cacheKey(conversation string) string {
+	if len(conversation) <= 2*sha256.Size {
+		return conversation
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(conversation)))
 }
 
 type response struct {
@@ -98,8 +116,12 @@ func (w *responsesWire) decode(event []byte, d *draft) error {
 	var err error
 	switch name {
 	case "output_item.added", "output_item.done":
+		if name == "output_item.done" {
+			w.done = append(w.done, e.Item)
+			w.doneBytes += len(e.Item.raw)
+		}
 		if e.Item.Type != "message" {
-			return nil
+			return w.checkSize()
 		}
 		item := w.item(e.OutputIndex, e.Item.ID)
 		item.phase = cmp.Or(e.Item.Phase, item.phase)
@@ -168,7 +190,7 @@ func (w *responsesWire) checkSize() error {
 	for _, item := range w.items {
 		size += len(item.id) + len(item.phase) + len(item.text)
 	}
-	if len(w.items) > maxItems || size > maxOutputBytes {
+	if max(len(w.items), len(w.done)) > maxItems || max(size, w.doneBytes) > maxOutputBytes {
 		return tooLarge()
 	}
 	return nil
@@ -207,6 +229,9 @@ func (w *responsesWire) conclude(r response, d *draft) error {
 	}
 	if r.Status == "incomplete" && !d.cutOff {
 		return unfinished(r.IncompleteDetails.Reason)
+	}
+	if d.parts = replayable(w.done); d.parts == nil {
+		d.parts = replayable(r.Output)
 	}
 	return cmp.Or(d.settle(answer(listed)), io.EOF)
 }

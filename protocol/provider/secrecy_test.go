@@ -32,7 +32,7 @@ func TestEchoedKeyReachesNoErrorNoticeOrLog(t *testing.T) {
 	})
 }
 
-func TestRedirectIsFollowedOnlyOnTheSameServer(t *testing.T) {
+func TestRedirectIsFollowedOnlyOnTheSameServerAndWithoutAKey(t *testing.T) {
 	redirect := func(to string) mockmodel.Turn {
 		return func(x *exchange) {
 			withHeader("Location", to+x.Path, mockmodel.Fail(http.StatusTemporaryRedirect, ""))(x)
@@ -41,7 +41,12 @@ func TestRedirectIsFollowedOnlyOnTheSameServer(t *testing.T) {
 	eachWire(t, func(t *testing.T, api API) {
 		elsewhere := mockmodel.New(t, sayGood)
 		server := mockmodel.New(t, redirect(""), sayGood, redirect(strings.TrimSuffix(elsewhere.URL, "/v1")))
-		client := connect(t, server.URL, Config{API: api, APIKey: dummyKey})
+		for _, config := range []Config{{API: api, APIKey: dummyKey}, {API: api, Header: http.Header{"X-Pass": {dummyKey}}}} {
+			moved := mockmodel.New(t, redirect(""), sayGood)
+			_, _, err := ask(t, connect(t, moved.URL, config))
+			wantText(t, "error", errorText(err), "redirect was not followed")
+		}
+		client := connect(t, server.URL, Config{API: api})
 		mustAsk(t, client)
 		_, _, err := ask(t, client)
 		wantText(t, "error", errorText(err), elsewhere.URL)

@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -18,7 +21,19 @@ const (
 	noMaxCompletionTokens
 	noOutputLimit
 	noEffort
+	noTier
+	noCacheHints
+	noReplay
+	onlyMessages
+	staleReplay // The state in this conversation so far was rejected.
+	crowded     // This conversation leaves little room for the reply.
+
+	// passing quirks are those of one request, and are not remembered.
+	passing = staleReplay | crowded
 )
+
+// minOutputLimit is the least that leaves room for a useful reply.
+const minOutputLimit = 1024
 
 func (q quirks) has(other quirks) bool { return q&other == other }
 
@@ -31,19 +46,50 @@ type step struct {
 	notice  string
 }
 
-// stepDown finds the step, if any, that answers a fault of this call.
-func (c call) stepDown(f *fault) (step, bool) {
+// stepDown makes the call plainer if that answers its fault, and says how.
+func (c *call) stepDown(f *fault) (notice string, ok bool) {
+	if limit := c.lowerLimit(f); limit >= minOutputLimit {
+		c.ceiling = limit
+		if f.kind == overflow {
+			c.quirks |= crowded
+		}
+		return fmt.Sprintf("The server refused the output limit as too large; asking for at most %d tokens.", limit), true
+	}
 	for _, s := range steps() {
-		if !c.quirks.has(s.learn) && s.applies(c) && s.cures(f) {
-			return s, true
+		if !c.quirks.has(s.learn) && s.applies(*c) && s.cures(f) {
+			c.quirks |= s.learn
+			return s.notice, true
 		}
 	}
-	return step{}, false
+	return "", false
+}
+
+var limitTooLarge = sync.OnceValue(func() *regexp.Regexp {
+	return anyOf(`max.?(completion.|output.)?tokens.*(>|too (large|high|big)|exceed|at most|less than or equal|range|maximum)`)
+})
+
+// lowerLimit returns a limit to try on Messages, which cannot go without one:
+// the one that the server names, or else a quarter. Zero means none.
+func (c call) lowerLimit(f *fault) int {
+	if c.api() != Messages || (f.kind != rejected && f.kind != overflow) || !limitTooLarge().MatchString(f.evidence) {
+		return 0
+	}
+	named := 0
+	for _, digits := range strings.FieldsFunc(f.evidence, func(r rune) bool { return r < '0' || r > '9' }) {
+		if n, err := strconv.Atoi(digits); err == nil && n < c.outputLimit() {
+			named = max(named, n)
+		}
+	}
+	// The numbers in an overflow are sizes of the input and the window.
+	if f.kind == rejected && named >= minOutputLimit {
+		return named
+	}
+	return c.outputLimit() / 4
 }
 
 var steps = sync.OnceValue(func() []step {
 	const unsupported = `unknown|unrecogni[sz]ed|unsupported|unexpected|extra|not (support|permit|allow|implement|accept)|n't support`
-	badField, badValue := anyOf(unsupported, `invalid (param|field|argument)`), anyOf(`supported values`, `unsupported.value`, `one of`, `too (large|small)`)
+	badField, badValue := anyOf(unsupported, `invalid (param|field|argument)`), anyOf(`supported (values|levels)`, `unsupported.value`, `one of`, `too (large|small)`)
 	// A wrong value is the user's to fix, so it is reported and not dropped.
 	lacks := func(field string) func(*fault) bool {
 		named := mentions(anyOf(field))
@@ -53,6 +99,8 @@ var steps = sync.OnceValue(func() []step {
 	}
 	refusesFormat := mentions(anyOf(
 		`response.?format`, `text\.format`, `json.(schema|object|mode)`, `structured.output`, `grammar`, `guided.(json|decoding)`,
+		`output.format`, `output_config(\.format|[^.]|$)`, `union types`, // Anthropic
+		`handle the requested parameters`, // OpenRouter
 		`(invalid|parse|compile|convert|`+unsupported+`)\w* (the )?schema`, `schemas? (is |are )?(invalid|too|`+unsupported+`)`,
 	))
 	wantsResponses := mentions(anyOf(`/responses`, `responses (api|endpoint)`, `unsupported_api_for_model`, `not a chat model`))
@@ -60,11 +108,30 @@ var steps = sync.OnceValue(func() []step {
 	inMode := func(modes ...JSONMode) func(call) bool {
 		return func(c call) bool { return c.config.JSONMode == "" && slices.Contains(modes, c.mode()) }
 	}
-	onChat := func(c call) bool { return !c.quirks.has(noChat) }
-	limited := func(c call) bool { return c.outputLimit() > 0 }
+	onChat := func(c call) bool { return c.api() == Chat }
+	onResponses := func(c call) bool { return c.api() == Responses }
+	schemaOnMessages := func(c call) bool { return c.api() == Messages && inMode(Schema)(c) }
+	limited := func(c call) bool { return c.api() != Messages && c.outputLimit() > 0 }
+	// Replayed state is never needed, so it goes if the server objects to it in any words.
+	namesState := mentions(anyOf(`thinking.? block`, `redacted_thinking`, `signature`, `encrypted.content`, `reasoning.? item`, `\bitem .*(rs|msg)_`,
+		`\bphase\b`, `\binput[.[]\d`, `\bmessages\.\d+\.content\.\d+(\.type|\.thinking|: .*thinking)`))
 	is := func(k kind) func(*fault) bool { return func(f *fault) bool { return f.kind == k } }
 
 	return []step{
+		{func(c call) bool { return c.history.replays && c.history.wasReset }, namesState, noReplay,
+			"The server again refused the model's earlier reasoning; it is no longer sent."},
+		{func(c call) bool { return c.history.replays }, namesState, staleReplay,
+			"The server refused the model's earlier reasoning; asking without it."},
+		{onResponses, mentions(anyOf(`encrypted.content`, `\binclude\b.*(`+unsupported+`)`, `(`+unsupported+`).*\binclude\b`)), noReplay,
+			"The server offers no encrypted reasoning; asking without it."},
+		{func(c call) bool { return !onChat(c) }, mentions(anyOf(`cache_control|prompt_cache_key`)), noCacheHints,
+			"The server refused the hints for its prompt cache; asking without them."},
+		{func(c call) bool { return c.tier() != "" }, lacks(`service_tier`), noTier,
+			"The server has no service tiers; asking without one."},
+		{schemaOnMessages, refusesFormat, noSchema,
+			"The server refused the JSON schema; only the prompt asks for JSON now."},
+		{schemaOnMessages, is(misplacedJSON), noSchema,
+			"Under the schema the reply landed in the reasoning field; only the prompt asks for JSON now."},
 		{inMode(Schema), refusesFormat, noSchema,
 			"The server refused the JSON schema; asking in JSON mode instead."},
 		{inMode(Object), refusesFormat, noObject,
@@ -82,7 +149,7 @@ var steps = sync.OnceValue(func() []step {
 			"The server refused max_completion_tokens; sending max_tokens instead."},
 		{limited, lacks(`max_?(output_)?tokens`), noOutputLimit,
 			"The output token limit cannot be sent to this model; the server's own limit applies."},
-		{func(c call) bool { return c.effort() != "" }, lacks(`reasoning_effort|reasoning\.effort|["' ]reasoning["']|thinking`), noEffort,
+		{func(c call) bool { return c.effort() != "" }, lacks(`reasoning[_.]effort|effort parameter|output_config|["' ]reasoning["']|thinking`), noEffort,
 			"The model takes no reasoning effort; asking without it."},
 		{func(c call) bool { return c.config.API == "" }, func(f *fault) bool { return f.kind == noRoute || wantsResponses(f) }, noChat,
 			"Chat Completions is not available here; trying the Responses API."},

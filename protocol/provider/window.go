@@ -43,11 +43,15 @@ type serverFacts struct {
 func (c *Client) ContextWindow(ctx context.Context) (tokens int, final bool) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
+	s, f := c.transport.sender(ctx, "")
+	if f != nil {
+		return 0, true
+	}
 	routes := [...]string{"/api/ps", "/api/version", "/props", "/v1/models", "/api/v0/models"}
 	var answers [len(routes)]serverFacts
 	var asking sync.WaitGroup
 	for i, route := range routes {
-		asking.Go(func() { answers[i] = c.probe(ctx, http.MethodGet, route, nil) })
+		asking.Go(func() { answers[i] = s.probe(ctx, http.MethodGet, route, nil) })
 	}
 	asking.Wait()
 	model := c.config.Model
@@ -70,20 +74,18 @@ func (c *Client) ContextWindow(ctx context.Context) (tokens int, final bool) {
 	body, _ := json.Marshal(struct {
 		Model string `json:"model"`
 	}{model})
-	_, setting, _ := strings.Cut(c.probe(ctx, http.MethodPost, "/api/show", body).Parameters, "num_ctx")
+	_, setting, _ := strings.Cut(s.probe(ctx, http.MethodPost, "/api/show", body).Parameters, "num_ctx")
 	_, _ = fmt.Sscan(setting, &tokens)
 	return cmp.Or(max(tokens, 0), ollamaDefault), false
 }
 
-func (c *Client) probe(ctx context.Context, method, route string, body []byte) (facts serverFacts) {
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.config.BaseURL, "/v1")+route, bytes.NewReader(body))
+func (s sender) probe(ctx context.Context, method, route string, body []byte) (facts serverFacts) {
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(s.config.BaseURL, "/v1")+route, bytes.NewReader(body))
 	if err != nil {
 		return facts
 	}
-	if c.config.APIKey != "" {
-		request.Header.Set("Authorization", "Bearer "+c.config.APIKey)
-	}
-	response, err := c.transport.http.Do(request)
+	s.setHeaders(request.Header)
+	response, err := s.http.Do(request)
 	if err != nil {
 		return facts
 	}

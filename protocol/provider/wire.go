@@ -11,7 +11,7 @@ import (
 
 // wire is one API's way to ask and to answer. A value serves one request.
 type wire interface {
-	open(ctx context.Context, t *transport, c call) (stream, error)
+	open(ctx context.Context, s sender, c call) (stream, error)
 	// decode applies one event, a JSON value, to the draft.
 	decode(event []byte, d *draft) error
 }
@@ -28,6 +28,9 @@ type call struct {
 	protocol.Request
 	config *Config
 	quirks quirks
+	// ceiling, if set, caps the output limit.
+	ceiling int
+	history history
 }
 
 const (
@@ -36,16 +39,32 @@ const (
 	jsonHint = "Reply with one JSON object."
 )
 
-func (c call) wire() wire {
-	if c.quirks.has(noChat) {
-		return &responsesWire{}
+func (c call) api() API {
+	switch {
+	case c.quirks.has(onlyMessages):
+		return Messages
+	case c.quirks.has(noChat):
+		return Responses
 	}
-	return chatWire{}
+	return Chat
+}
+
+func (c call) wire() wire {
+	switch c.api() {
+	case Messages:
+		return &messagesWire{}
+	case Responses:
+		return &responsesWire{}
+	default:
+		return chatWire{}
+	}
 }
 
 func (c call) mode() JSONMode {
 	switch {
 	case len(c.Schema) == 0 || c.quirks.has(noObject):
+		return Prompt
+	case c.quirks.has(noSchema | onlyMessages): // That wire has no JSON mode.
 		return Prompt
 	case c.quirks.has(noSchema):
 		return Object
@@ -60,15 +79,32 @@ func (c call) effort() string {
 	return c.config.Effort
 }
 
+func (c call) tier() string {
+	if c.quirks.has(noTier) {
+		return ""
+	}
+	return c.config.Tier
+}
+
 func (c call) outputLimit() int {
+	if c.api() == Messages {
+		return cmp.Or(c.ceiling, c.config.MaxOutputTokens, defaultMessagesLimit)
+	}
 	if c.quirks.has(noOutputLimit) {
 		return 0
 	}
 	return c.config.MaxOutputTokens
 }
 
-// contentOf never returns "", because servers reject a message without content.
-func contentOf(m protocol.Message) string { return cmp.Or(m.Content, "(empty)") }
+// contentOf is never blank, because servers reject a message without content.
+func contentOf(m protocol.Message) string {
+	if blank(m.Content) {
+		return "(empty)"
+	}
+	return m.Content
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 // content is what a message says, sent as a string or as a list of typed parts.
 type content struct{ text, reasoning, refusal string }

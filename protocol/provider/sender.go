@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// sender is the transport with what belongs to one request.
+type sender struct {
+	*transport
+	key, conversation string
+	// member is JSON to add to the body. The library's own way sorts the schema's keys.
+	member string
+}
+
+// sender gets the credential for a request.
+func (t *transport) sender(ctx context.Context, rejected string) (sender, *fault) {
+	if t.config.Token == nil {
+		return sender{transport: t, key: t.config.APIKey}, nil
+	}
+	token, err := t.config.Token(ctx, rejected)
+	t.add(token)
+	if err == nil && !fitsHeader(token) {
+		err = errors.New("the token holds a line break or another stray character")
+	}
+	if err != nil {
+		return sender{}, (&fault{kind: noToken, summary: "cannot use the sign-in", detail: err.Error()}).masked(t.mask)
+	}
+	return sender{transport: t, key: token}, nil
+}
+
+// authorized runs request in a slot, and once more if its token is rejected.
+func (t *transport) authorized(ctx context.Context, request func(sender) *fault) *fault {
+	if slots := t.config.Slots; slots != nil {
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+		case <-ctx.Done():
+			return asFault(ctx.Err(), t.config.BaseURL)
+		}
+	}
+	s, f := t.sender(ctx, "")
+	if f != nil {
+		return f
+	}
+	if f = request(s); f == nil || f.status != http.StatusUnauthorized || t.config.Token == nil {
+		return f
+	}
+	if s, f = t.sender(ctx, s.key); f != nil {
+		return f
+	}
+	return request(s)
+}
+
+func (s sender) setHeaders(header http.Header) {
+	header.Set("User-Agent", "sayso")
+	onMessages := s.config.API == Messages
+	if onMessages {
+		header.Set("Anthropic-Version", anthropicVersion)
+	}
+	switch {
+	case s.key == "":
+	case onMessages && s.config.Token == nil:
+		header.Set("X-Api-Key", s.key)
+	default:
+		header.Set("Authorization", "Bearer "+s.key)
+	}
+	for name, values := range s.config.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	if name := s.config.ConversationHeader; name != "" {
+		// A server that wants this header refuses a request without it.
+		header.Set(name, cmp.Or(s.conversation, s.fallbackConversation))
+	}
+}
+
+func fitsHeader(value string) bool {
+	return !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+}
+
+func (s sender) openAI() *openai.Client {
+	config := openai.DefaultConfig("")
+	config.BaseURL, config.HTTPClient = s.config.BaseURL, s
+	return openai.NewClientWithConfig(config)
+}
+
+// Do sends a request for go-openai.
+func (s sender) Do(req *http.Request) (*http.Response, error) {
+	if s.member != "" {
+		body, _ := io.ReadAll(req.Body) // It reads from memory.
+		body = slices.Concat([]byte("{"+s.member+","), bytes.TrimPrefix(body, []byte("{")))
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	resp, err := s.send(req)
+	if err == nil {
+		resp.Body = &tidyBody{Closer: resp.Body, events: s.events(req.Context(), resp.Body)}
+	}
+	return resp, err
+}
