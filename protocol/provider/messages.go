@@ -75,7 +75,7 @@ func (*messagesWire) open(ctx context.Context, s sender, c call) (stream, error)
 		return nil, err
 	}
 	post.Header.Set("Content-Type", "application/json")
-	response, err := s.send(post)
+	response, err := s.send(post) //nolint:bodyclose // The caller closes the stream.
 	if err != nil {
 		return nil, err
 	}
