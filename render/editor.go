@@ -59,7 +59,8 @@ func (c *Console) ReadBlock(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		for key := noKey; len(keys) > 0; {
+		for len(keys) > 0 {
+			var key specialKey
 			key, keys = line.feed(keys)
 			echoed = c.echo(echoed, Visible(strings.ToValidUTF8(string(line.text), "")))
 			switch {

@@ -30,7 +30,7 @@ func task(b *testing.B, binary, mode string, window int, commands ...string) (to
 	command := exec.Command(binary, "run", "--mode", mode, "--max-steps", strconv.Itoa(len(commands)+1), "task")
 	started := make(chan int, 1)
 	server := mockmodel.Start(func(x *mockmodel.Exchange) {
-		if x.Request.Format == "" {
+		if x.Format == "" {
 			mockmodel.Say("Notes on the work so far.")(x)
 			return
 		} else if len(commands) > 0 {

@@ -107,11 +107,12 @@ func (a *app) sessionsCommand() *urfave.Command {
 
 func (a *app) sessionsList(c *urfave.Context, store journal.Store) error {
 	sessions, err := store.List()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if c.Bool("json") {
+	case c.Bool("json"):
 		return printJSON(a.stdout, append([]journal.Summary{}, sessions...))
-	} else if len(sessions) == 0 {
+	case len(sessions) == 0:
 		fmt.Fprintln(a.stderr, "There are no sessions yet.")
 	}
 	return listSessions(a.stdout, sessions)

@@ -51,7 +51,8 @@ func TestKillNineAtTwoHundredPoints(t *testing.T) {
 			w := newWorld(t, func(x *mockmodel.Exchange) {
 				// A step is finished once the model has been told its result.
 				if _, rest, found := strings.Cut(x.Request.Messages[len(x.Request.Messages)-1].Content, `"stdout":"step `); found {
-					seen.Store(rest[:strings.Index(rest, `\n`)], true)
+					step, _, _ := strings.Cut(rest, `\n`)
+					seen.Store(step, true)
 				}
 				if finishing.Load() {
 					says("done")(x)

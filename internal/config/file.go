@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"sayso/internal/auth"
 	"sayso/internal/userfile"
@@ -112,7 +113,7 @@ func (u *User) readModels(path string) error {
 
 // addModel makes a provider of the first model that names a new one.
 func (u *User) addModel(m Model) error {
-	if m.Provider == "" || m.ID == "" {
+	if m.Provider, m.ID = strings.TrimSpace(m.Provider), strings.TrimSpace(m.ID); m.Provider == "" || m.ID == "" {
 		return errors.New(`a model needs "provider" and "id"`)
 	}
 	p := u.ensureProvider(m.Provider)

@@ -86,7 +86,10 @@ func (r *Reader) lines() iter.Seq[[]byte] {
 			}
 			return 0, nil, nil
 		})
-		for scanner.Scan() && yield(scanner.Bytes()) {
+		for scanner.Scan() {
+			if !yield(scanner.Bytes()) {
+				return
+			}
 		}
 		if err := scanner.Err(); err != nil {
 			r.Warnings, r.whole = append(r.Warnings, fmt.Sprintf("%s could not be read to its end: %v", r.path, err)), -1

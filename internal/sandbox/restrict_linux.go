@@ -45,7 +45,7 @@ func restrictThread(config landlock.Config, rules ...landlock.Rule) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	return rights.LandlockRestrictSelf(ruleset, uint32(flags))
+	return rights.LandlockRestrictSelf(ruleset, flags)
 }
 
 // DropPrivileges keeps what the calling thread starts from changing the sandbox. Root

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sayso/internal/shell"
 	"sayso/internal/vetted"
@@ -30,7 +31,9 @@ type Rule struct {
 
 // Check explains what is wrong with a rule.
 func (r Rule) Check() error {
-	hasShellSyntax := func(text string) bool { return strings.ContainsAny(text, "\n;&|<>$`*()'\"") }
+	hasShellSyntax := func(text string) bool {
+		return strings.ContainsAny(text, ";&|<>$`*()'\"") || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
+	}
 	switch {
 	case (r.Name == "") == (r.Tool == ""):
 		return errors.New(`a rule needs either "name" or "tool"`)
