@@ -1,0 +1,169 @@
+// Package frontmatter reads Markdown files that open with YAML, as leniently as
+// other agents do, and lists such files for a model. Its errors quote nothing,
+// because a link can lead to any file. It knows nothing of what the files are for.
+package frontmatter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Cut splits a file at the end of its front matter.
+func Cut(text string) (head, body string, err error) {
+	isFence := func(line string) bool { return strings.TrimRight(line, " \t\n") == "---" }
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if !isFence(first) {
+		return "", "", errors.New("there is no front matter; start the file with a name and a description between two lines of ---")
+	}
+	at := 0
+	for line := range strings.Lines(rest) {
+		if isFence(line) {
+			return rest[:at], rest[at+len(line):], nil
+		}
+		at += len(line)
+	}
+	return "", "", errors.New("the front matter never ends; close it with a line of ---")
+}
+
+// Field returns the text under a key. Much front matter in use is not valid YAML,
+// so failing that it reads the key's own lines: as YAML, and then as they stand.
+func Field(head, key string) (string, error) {
+	if value, ok := yamlField(head, key); ok {
+		return value, nil
+	}
+	entry := linesOf(head, key)
+	if value, ok := yamlField(entry, key); ok {
+		return value, nil
+	}
+	_, value, _ := strings.Cut(entry, ":")
+	if value = OneLine(value); !isProse(value) {
+		return "", fmt.Errorf("the %s in the front matter is not valid YAML text; put it in double quotes", key)
+	}
+	return value, nil
+}
+
+// List returns the items under a key: a YAML list, or text with commas. Commas
+// in brackets, as in "shell(ls, cat)", belong to their item.
+func List(head, key string) ([]string, error) {
+	var items []string
+	for _, document := range [...]string{head, linesOf(head, key)} {
+		var fields map[string]yaml.Node
+		if yaml.Unmarshal([]byte(document), &fields) != nil {
+			continue
+		}
+		if node := fields[key]; node.Kind != 0 && node.Decode(&items) == nil {
+			return tidy(items), nil
+		} else if node.Kind == yaml.MappingNode {
+			return switchedOn(node, key)
+		}
+	}
+	text, err := Field(head, key)
+	if err != nil || strings.HasPrefix(text, "- ") {
+		return nil, notList(key)
+	}
+	depth := 0
+	return tidy(strings.FieldsFunc(text, func(r rune) bool {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		return r == ',' && depth <= 0
+	})), nil
+}
+
+// switchedOn reads a list that is written as "name: true" and "name: false".
+func switchedOn(node yaml.Node, key string) (items []string, err error) {
+	for pair := range slices.Chunk(node.Content, 2) {
+		var on bool
+		if pair[1].Decode(&on) != nil {
+			return nil, notList(key)
+		}
+		if on {
+			items = append(items, pair[0].Value)
+		}
+	}
+	return tidy(items), nil
+}
+
+func notList(key string) error {
+	return fmt.Errorf("%s in the front matter is not a list; write names with commas between them", key)
+}
+
+func tidy(items []string) (kept []string) {
+	for _, item := range items {
+		if item = OneLine(item); item != "" {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func yamlField(document, key string) (value string, ok bool) {
+	var fields map[string]yaml.Node // nodes leave aliases under other keys unexpanded
+	if yaml.Unmarshal([]byte(document), &fields) != nil {
+		return "", false
+	}
+	if node, found := fields[key]; found && node.Decode(&value) != nil {
+		return "", false
+	}
+	return OneLine(value), true
+}
+
+// linesOf returns the line that sets key, and the indented ones after it.
+func linesOf(head, key string) string {
+	var entry strings.Builder
+	for line := range strings.Lines(head) {
+		started := entry.Len() > 0
+		if started && !unicode.IsSpace(rune(line[0])) && (!strings.HasPrefix(line, "- ") || !isListHead(entry.String(), key)) {
+			break
+		}
+		if started || strings.HasPrefix(line, key+":") {
+			entry.WriteString(line)
+		}
+	}
+	return entry.String()
+}
+
+// isListHead reports whether entry's first line is key alone, after which YAML
+// lets a list's items go without indentation.
+func isListHead(entry, key string) bool {
+	first, _, _ := strings.Cut(entry, "\n")
+	return strings.TrimSpace(first) == key+":"
+}
+
+// isProse tells a sentence such as "[beta] Use when: x" from a list, or from a
+// bracket or quote that was left open.
+func isProse(value string) bool {
+	for _, pair := range [...]string{"[]", "{}", `""`, "''"} {
+		if inner, opens := strings.CutPrefix(value, pair[:1]); opens {
+			_, after, _ := strings.Cut(inner, pair[1:])
+			return after != ""
+		}
+	}
+	return true
+}
+
+// TrimBody drops the blank lines around a body, and keeps its indentation.
+func TrimBody(body string) string {
+	return strings.TrimRightFunc(strings.TrimLeft(body, "\n"), unicode.IsSpace)
+}
+
+// OneLine turns each run of white space and control characters into a space.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Shorten cuts text to limit bytes, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(0, limit-len("…"))], "") + "…"
+}
