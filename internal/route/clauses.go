@@ -62,7 +62,7 @@ func isPasted(line string, inLog bool) bool {
 	v := vocabulary()
 	lower := strings.ToLower(trimmed)
 	indented := line[0] == ' ' || line[0] == '\t'
-	if !(inLog && indented) && !v.logLine.MatchString(lower[:min(len(lower), 80)]) {
+	if (!inLog || !indented) && !v.logLine.MatchString(lower[:min(len(lower), 80)]) {
 		return false
 	}
 	// People type their request straight after what they pasted.

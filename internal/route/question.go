@@ -11,7 +11,8 @@ import (
 // counts as an instruction.
 func onlyAsks(clauses []clause) bool {
 	v := vocabulary()
-	asked, told, pair := false, false, false
+	asked, told := false, false
+	var previous words
 	for _, c := range clauses {
 		rest := v.filler.trim(c.words)
 		if v.aside.at(rest) == len(rest) || isRestraint(rest) {
@@ -29,10 +30,10 @@ func onlyAsks(clauses []clause) bool {
 		case asks(rest, c.opens):
 			asked = true
 		case isSetting(rest):
-		case c.opens || !asked || !continues(rest, pair):
+		case c.opens || !asked || !continues(previous, rest):
 			return false
 		}
-		pair = v.pairing.find(rest) != ""
+		previous = rest
 	}
 	return asked
 }
@@ -44,6 +45,8 @@ func asks(w words, opens bool) bool {
 		return false
 	case v.showing.at(w) > 0 && v.toMe.at(w[1:]) == 0 && v.behaviour.find(w) != "":
 		return false // "show a spinner while loading" describes a feature
+	case v.displaying.at(w) > 0 && v.toMe.at(w[1:]) == 0:
+		return v.inspectable.find(w) != "" // "list products by price" may be a feature too
 	case v.telling.at(w) > 0, v.asking.at(w) > 0:
 		return true
 	case v.circumstance.at(w) > 0:
@@ -67,8 +70,12 @@ func isSetting(w words) bool {
 }
 
 // continues recognises the rest of an enumeration, as opposed to a new verb.
-func continues(w words, pair bool) bool {
+func continues(previous, w words) bool {
 	v := vocabulary()
+	if n := len(previous); n > 1 && len(w) == 1 && previous[n-2] == "between" && v.object.at(previous[n-1:]) == 0 {
+		return true // "between merge and rebase"
+	}
+	pair := v.pairing.find(previous) != ""
 	if len(w) == 0 || len(w) > 6 || v.action.at(w) > 0 || v.outcome.find(w) != "" {
 		return false
 	}

@@ -23,6 +23,7 @@ type tables struct {
 	place, towards, document, documentType                   phrases
 	small, chore, large, sizeable, building, survey          phrases
 	every, parts, everywhere, delegation, parallel           phrases
+	displaying, inspectable                                  phrases
 	logLine                                                  *regexp.Regexp
 }
 
@@ -38,6 +39,7 @@ var vocabulary = sync.OnceValue(func() *tables {
 		document: table("document"), documentType: table("document type"), small: table("small"), chore: table("chore"),
 		large: table("large"), sizeable: table("sizeable"), building: table("building"), survey: table("survey"),
 		every: table("every"), parts: table("parts"), everywhere: table("everywhere"),
+		displaying: table("displaying"), inspectable: table("inspectable"),
 		delegation: table("delegation"), parallel: table("parallel"),
 		logLine: regexp.MustCompile(`^(?:[>$] |\[?\d{4}[-/]\d\d|\[?\d\d:\d\d|\[(?:error|warn|info|debug)|--- |=== |npm (?:err|warn)|` +
 			`traceback \(|file "|at \S+(?: \(|\(|:\d)|goroutine \d|caused by:|\S+:\d+:|\S*(?:error|exception|panic|fatal|warning)(?:\[\w+\])?: )`),
