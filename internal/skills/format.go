@@ -3,12 +3,12 @@ package skills
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"sayso/internal/frontmatter"
 	"sayso/internal/userfile"
 )
 
@@ -16,7 +16,7 @@ import (
 // to the format's rules, so that any agent can read the result.
 func Format(name, description, body string) ([]byte, error) {
 	text, err := userfile.DecodeText([]byte("\n\n" + body)) // the line breaks rule out UTF-16
-	description, body = oneLine(description), trimBody(string(text))
+	description, body = frontmatter.OneLine(description), frontmatter.TrimBody(string(text))
 	switch length := utf8.RuneCountInString(description); {
 	case !isValidName(name):
 		return nil, fmt.Errorf("the name %.80q is not valid; use 1 to %d lower-case letters, digits and single inner hyphens, as in release-notes", name, maxName)
@@ -50,34 +50,14 @@ func isValidName(name string) bool {
 	return len(name) <= maxName
 }
 
-const (
-	maxPrompt = 8 << 10
-	// leastShown is the shortest description, in bytes, that still tells skills apart.
-	leastShown = 64
-)
+const maxPrompt = 8 << 10
 
 // Prompt lists the skills for a model, in at most 8 KiB. Descriptions are
 // shortened before any skill is left out.
 func Prompt(list []Skill) string {
-	if len(list) == 0 {
-		return ""
-	}
-	for shown := maxDescription; ; shown = shown * 3 / 4 {
-		if text, complete := listing(list, max(shown, leastShown)); complete || shown <= leastShown {
-			return text
-		}
-	}
-}
-
-func listing(list []Skill, shown int) (text string, complete bool) {
-	text = "Skills. When one fits the task, load it with the skill tool first.\n"
+	entries := make([]frontmatter.Entry, len(list))
 	for i, skill := range list {
-		line := "- " + oneLine(skill.Name) + ": " + shorten(oneLine(skill.Description), shown) + "\n"
-		notice := "[" + strconv.Itoa(len(list)-i) + " more did not fit]\n"
-		if len(text)+len(line)+len(notice) > maxPrompt {
-			return text + notice, false
-		}
-		text += line
+		entries[i] = frontmatter.Entry{Name: skill.Name, Description: skill.Description}
 	}
-	return text, true
+	return frontmatter.Listing("Skills. When one fits the task, load it with the skill tool first.", entries, maxPrompt)
 }

@@ -6,6 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"sayso/internal/frontmatter"
 )
 
 func put(t *testing.T, dir, text string) {
@@ -155,8 +159,9 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("parsed as %q", skill)
 		}
 		if file, err := Format("a", text, text); err == nil {
-			head, _, _ := cutFrontMatter(string(file))
-			if got, isYAML := yamlField(head, "description"); !isYAML || got != oneLine(text) {
+			head, _, _ := frontmatter.Cut(string(file))
+			var got struct{ Description string }
+			if yaml.Unmarshal([]byte(head), &got) != nil || got.Description != frontmatter.OneLine(text) {
 				t.Errorf("%q is not read back by a strict parser", file)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"sayso/internal/frontmatter"
 	"sayso/internal/secrets"
 	"sayso/internal/userfile"
 )
@@ -62,7 +63,7 @@ type loader struct {
 
 // warn says a thing once, though a folder may be reached twice.
 func (l *loader) warn(err error) {
-	if warning := "skill skipped: " + oneLine(err.Error()); !slices.Contains(l.warnings, warning) {
+	if warning := "skill skipped: " + frontmatter.OneLine(err.Error()); !slices.Contains(l.warnings, warning) {
 		l.warnings = append(l.warnings, warning)
 	}
 }
