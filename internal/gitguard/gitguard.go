@@ -15,6 +15,8 @@ import (
 // unknown stands for the computed end of a word. No argument can hold it.
 const unknown = "\x00"
 
+const branchPrefix = "refs/heads/"
+
 // Check returns a clause such as "pushes to the protected branch main", or "".
 // args is one git call, run in dir; protected holds path.Match patterns.
 func Check(dir string, args []vetted.Arg, protected []string) (reason string) {
@@ -144,7 +146,7 @@ func (g guard) clause(verb, ref string) string {
 	start, isOpen := name, false
 	if at := strings.IndexAny(name, unknown+"*"); at >= 0 {
 		start, isOpen = name[:at], true
-		if strings.HasPrefix("refs/heads/", start) {
+		if strings.HasPrefix(branchPrefix, start) {
 			start = ""
 		}
 	}
@@ -171,7 +173,7 @@ func (g guard) firstClause(verb string, refs []string) string {
 }
 
 func shortName(ref string) string {
-	if name, found := strings.CutPrefix(ref, "refs/heads/"); found {
+	if name, found := strings.CutPrefix(ref, branchPrefix); found {
 		return name
 	}
 	return strings.TrimPrefix(ref, "heads/")

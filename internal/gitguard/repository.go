@@ -79,7 +79,7 @@ func followLink(gitDir string) string {
 }
 
 func (r *repository) switchTo(branch string) {
-	head := r.refs()["refs/heads/"+branch]
+	head := r.refs()[branchPrefix+branch]
 	switch {
 	case branch == "HEAD":
 		r.branch = ""

@@ -40,7 +40,7 @@ func (g guard) judge(subcommand string, words []string) (reason string, known bo
 }
 
 func (g guard) branches() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.refs())), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/") })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.refs())), func(ref string) bool { return !strings.HasPrefix(ref, branchPrefix) })
 }
 
 func (g guard) resolve(ref string) string {
@@ -70,7 +70,7 @@ func (g guard) reset(o options) string {
 	target, refs := o.operands[0], g.refs()
 	const shortestHash = 4
 	stays := target == "HEAD" || target == "@" || target == g.branch || len(target) >= shortestHash && strings.HasPrefix(g.head, target) ||
-		g.head != "" && cmp.Or(refs[target], refs["refs/tags/"+target], refs["refs/heads/"+target], refs["refs/remotes/"+target]) == g.head
+		g.head != "" && cmp.Or(refs[target], refs["refs/tags/"+target], refs[branchPrefix+target], refs["refs/remotes/"+target]) == g.head
 	if stays || !o.has("--hard --soft --mixed --merge --keep") && g.isPath(target) {
 		return ""
 	}
@@ -108,7 +108,7 @@ func (g guard) changeBranch(o options) string {
 			names = []string{g.branch, names[0]}
 		}
 		// Naming the first branch, as after git init, loses nothing.
-		if _, exists := g.refs()["refs/heads/"+names[1]]; exists && names[0] != names[1] {
+		if _, exists := g.refs()[branchPrefix+names[1]]; exists && names[0] != names[1] {
 			return cmp.Or(g.clause("renames", names[0]), g.clause(rewrites, names[1]))
 		} else if names[0] != names[1] && g.head != "" {
 			return g.clause("renames", names[0])
