@@ -72,6 +72,13 @@ func (r *Runner) Jobs() []*Job {
 	return slices.Clone(r.jobs)
 }
 
+// LastJob is the id of the latest job, or 0.
+func (r *Runner) LastJob() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lastJob
+}
+
 // Running reports whether any of the job's processes is alive.
 func (j *Job) Running() bool {
 	j.mu.Lock()

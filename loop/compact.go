@@ -77,7 +77,7 @@ func (s *Session) compact(ctx context.Context, room int) bool {
 	next.History = slices.Concat(next.History[:old], shrunk(history[old:], max(oldOutputBytes, room/8)))
 	for i, message := range next.History {
 		// Data that came with an earlier task must not block every later one.
-		if message.Role == protocol.User && len(message.Content) > room/2 && !strings.HasSuffix(message.Content, s.state.task) &&
+		if message.Role == protocol.User && len(message.Content) > room/2 && !strings.HasPrefix(message.Content, s.state.task) &&
 			!strings.HasPrefix(message.Content, prefaceOpening) && !json.Valid([]byte(message.Content)) {
 			next.History[i].Content = ends(message.Content, room/4)
 		}
@@ -203,7 +203,9 @@ func (s *Session) preface(notes string, kept []protocol.Message, earlierRoom int
 	for _, step := range s.state.plan {
 		text += fmt.Sprintf("%d. %s (%s)\n", step.Step, step.Title, step.Status)
 	}
-	if !slices.ContainsFunc(kept, func(m protocol.Message) bool { return m.Content == s.state.task }) {
+	if !slices.ContainsFunc(kept, func(m protocol.Message) bool {
+		return m.Role == protocol.User && strings.HasPrefix(m.Content, s.state.task)
+	}) {
 		text += "\nThe current task, word for word:\n" + s.state.task
 	}
 	return text

@@ -17,6 +17,24 @@ type TaskStarted struct {
 	Text string `json:"text"`
 	// Continues marks a mere "go on": the task before it is still the current one.
 	Continues bool `json:"continues,omitempty"`
+	// Guidance is what the host added for the model.
+	Guidance string `json:"guidance,omitempty"`
+}
+
+// Routed says how the coming task will be handled.
+type Routed struct {
+	Lane         string `json:"lane"`
+	Permissions  string `json:"permissions"`
+	Verification string `json:"verification"`
+	Steps        int    `json:"steps"`
+}
+
+// Delegated is news of a subagent, or what one of its model calls has cost.
+type Delegated struct {
+	ID    string         `json:"id"`
+	Text  string         `json:"text,omitempty"`
+	Steps int            `json:"steps,omitempty"`
+	Usage protocol.Usage `json:"usage,omitzero"`
 }
 
 // Asking says that a reply is awaited. It voids earlier TextDeltas that no
@@ -117,6 +135,8 @@ type Result struct {
 	ContextTokens int    `json:"context_tokens"`
 	ContextWindow int    `json:"context_window"`
 	SessionID     string `json:"session_id"`
+	// Verification is nil if the task ended before the host could check it.
+	Verification *Verification `json:"verification,omitempty"`
 	// Err is the error that stopped the task, if one did.
 	Err error `json:"-"`
 }
@@ -126,11 +146,12 @@ type Outcome string
 
 // The outcomes of a task.
 const (
-	Done        Outcome = "done"
-	Unfinished  Outcome = "unfinished"
-	OverBudget  Outcome = "budget"
-	Failed      Outcome = "failed"
-	Interrupted Outcome = "interrupted"
+	Done               Outcome = "done"
+	Unfinished         Outcome = "unfinished"
+	OverBudget         Outcome = "budget"
+	Failed             Outcome = "failed"
+	FailedVerification Outcome = "verification_failed"
+	Interrupted        Outcome = "interrupted"
 )
 
 func (TaskStarted) kind() string { return "task" }
@@ -144,6 +165,8 @@ func (Decided) kind() string     { return "decision" }
 func (Output) kind() string      { return "output" }
 func (Observed) kind() string    { return "observation" }
 func (Changed) kind() string     { return "changed" }
+func (Routed) kind() string      { return "route" }
+func (Delegated) kind() string   { return "subagent" }
 func (Told) kind() string        { return "told" }
 func (Compacted) kind() string   { return "compacted" }
 func (Result) kind() string      { return "result" }
@@ -181,7 +204,7 @@ func UnmarshalEvent(line []byte) (Event, error) {
 		kind = []byte(head.Type)
 	}
 	for _, decode := range []func(kind string, line []byte) (Event, error){
-		as[Observed], as[Replied], as[Decided], as[PlanChanged], as[TaskStarted], as[Result], as[Notice], as[Rejected], as[Told], as[Changed], as[Compacted],
+		as[Observed], as[Replied], as[Decided], as[PlanChanged], as[TaskStarted], as[Result], as[Notice], as[Rejected], as[Told], as[Routed], as[Delegated], as[Changed], as[Compacted],
 	} {
 		if event, err := decode(string(kind), line); event != nil || err != nil {
 			return event, err

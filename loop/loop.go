@@ -11,9 +11,9 @@ import (
 // Run works on a task until the model ends its turn or something stops it. The
 // Result is also the last event. Empty text goes on with the last task.
 func (s *Session) Run(ctx context.Context, text string) Result {
-	s.emit(TaskStarted{Text: cmp.Or(s.mask(text), "Go on from where you stopped."), Continues: text == ""})
-	t := &task{Session: s, began: time.Now(), usageBefore: s.state.usage}
-	s.schema = protocol.Schema(s.specs()...)
+	s.emit(TaskStarted{Text: cmp.Or(s.mask(text), "Go on from where you stopped."), Continues: text == "", Guidance: s.Guidance})
+	t := &task{Session: s, began: time.Now(), usageBefore: s.state.usage, borrowedBefore: s.state.borrowed}
+	s.current, s.schema = t, protocol.Schema(s.specs()...)
 	result := t.result(t.work(ctx))
 	s.emit(result)
 	return result
@@ -36,10 +36,10 @@ func (t *task) work(ctx context.Context) error {
 		}
 		t.accept(reply, envelope)
 		if envelope.Command == nil {
-			if t.remind() {
+			if t.remind() || t.disproved(ctx) {
 				continue
 			}
-			return nil
+			return t.stopped
 		}
 		if t.last, err = t.exec(ctx, *envelope.Command, t.Gate, t.stall.note); err != nil {
 			return err

@@ -50,6 +50,10 @@ type Session struct {
 	Runner Runner
 	// Tools may be nil.
 	Tools Toolbox
+	// Verifier is nil to take the model's word that a task is done.
+	Verifier Verifier
+	// Guidance goes to the model with each task.
+	Guidance string
 	// Approver is nil when nobody can be asked; a question is then a refusal.
 	Approver Approver
 	// Emit receives every event, in order. The loop waits for it, so a consumer
@@ -65,8 +69,9 @@ type Session struct {
 	// CommandTimeout applies to commands that name none. Zero means a minute.
 	CommandTimeout time.Duration
 
-	state  state
-	schema json.RawMessage
+	state   state
+	current *task
+	schema  json.RawMessage
 	// refusedAt is a window learned from the provider's refusal of a request.
 	refusedAt   int
 	warnedOfCut bool

@@ -16,6 +16,8 @@ type state struct {
 	history []protocol.Message
 	plan    protocol.Plan
 	usage   protocol.Usage
+	// borrowed counts the model calls of subagents.
+	borrowed int
 	// task is what the user asked last, and earlier what they said before.
 	task    string
 	earlier []string
@@ -36,7 +38,9 @@ func (s *state) apply(event Event) {
 		if !event.Continues || s.task == "" {
 			s.begin(event.Text)
 		}
-		s.tell(event.Text)
+		s.tell(strings.TrimSuffix(event.Text+"\n\n"+event.Guidance, "\n\n"))
+	case Delegated:
+		s.usage, s.borrowed = s.usage.Add(event.Usage), s.borrowed+event.Steps
 	case Result:
 		s.cutShort = event.Outcome == OverBudget
 	case Decided:

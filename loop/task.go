@@ -25,17 +25,21 @@ const (
 // task holds what the loop counts while it works on one task.
 type task struct {
 	*Session
-	steps       int
-	began       time.Time
-	usageBefore protocol.Usage
-	stall       stall
-	badReplies  int
-	lastFault   error
-	reminded    bool
+	steps          int
+	began          time.Time
+	usageBefore    protocol.Usage
+	borrowedBefore int
+	stall          stall
+	badReplies     int
+	lastFault      error
+	reminded       bool
 	// engaged is set once the model has sent a plan or a command.
 	engaged bool
 	message string
 	last    protocol.Observation
+	// verification is the latest, and stopped the error that cut it short.
+	verification *Verification
+	stopped      error
 }
 
 // budgetError ends a task that can be taken up again.
@@ -48,7 +52,7 @@ func (t *task) mayContinue(ctx context.Context) error {
 		return ctx.Err()
 	case t.badReplies >= maxBadReplies:
 		return fmt.Errorf("the model sent %d invalid replies in a row; try a more capable model. The last fault: %w", t.badReplies, t.lastFault)
-	case t.steps >= limit:
+	case t.spentSteps() >= limit:
 		return budgetError{fmt.Errorf("the budget of %d steps ran out; raise it with --max-steps", limit)}
 	case t.Budget.Tokens > 0 && t.usage().InputTokens+t.usage().OutputTokens >= t.Budget.Tokens:
 		return budgetError{fmt.Errorf("the budget of %d tokens ran out; raise it with --max-tokens", t.Budget.Tokens)}
@@ -57,6 +61,9 @@ func (t *task) mayContinue(ctx context.Context) error {
 	}
 	return t.stall.err
 }
+
+// spentSteps counts the model calls of subagents too.
+func (t *task) spentSteps() int { return t.steps + t.state.borrowed - t.borrowedBefore }
 
 func (t *task) usage() protocol.Usage {
 	now, before := t.state.usage, t.usageBefore
@@ -150,7 +157,7 @@ func (t *task) remind() bool {
 func (t *task) result(err error) Result {
 	plan := t.plan()
 	result := Result{
-		Outcome: Done, Usage: t.state.usage, TaskUsage: t.usage(), Steps: t.steps,
+		Outcome: Done, Usage: t.state.usage, TaskUsage: t.usage(), Steps: t.spentSteps(), Verification: t.verification,
 		ContextTokens: t.contextTokens(), ContextWindow: t.window(), SessionID: t.ID, Err: err,
 	}
 	if err == nil {
@@ -167,6 +174,8 @@ func (t *task) result(err error) Result {
 		result.Outcome = OverBudget
 	case err != nil:
 		result.Outcome = Failed
+	case t.verification != nil && t.verification.Status == Disproved:
+		result.Outcome, result.Reason = FailedVerification, t.verification.Detail
 	case t.last.Report.NotRun != "":
 		result.Outcome, result.Reason = Unfinished, "the last command did not run"
 	case plan.Count(protocol.Blocked) > 0:

@@ -61,6 +61,12 @@ func (c *Console) Show(event loop.Event) {
 		c.showObservation(event.Observation)
 		c.ShowChanges(c.view.changed)
 		c.view.changed = loop.Changed{}
+	case loop.Routed:
+		c.Info(fmt.Sprintf("%s lane · %s · %s verification", event.Lane, event.Permissions, event.Verification))
+	case loop.Delegated:
+		if event.Text != "" && !c.view.quiet {
+			c.screen.line("  ┆ ", event.ID+": "+clip(event.Text, maxLineCells), color.Faint)
+		}
 	case loop.Changed:
 		c.view.changed = event // it reads better after the exit code
 	case loop.Compacted:
@@ -259,38 +265,9 @@ func (c *Console) showObservation(observation protocol.Observation) {
 	}
 }
 
-// ShowChanges lists changed files.
-func (c *Console) ShowChanges(changed loop.Changed) {
-	for _, file := range changed.Files {
-		if file.Lost {
-			c.screen.line(fmt.Sprintf("    %-8s", file.Kind), file.Path+" (cannot be undone)", color.FgYellow)
-		} else {
-			c.screen.line(fmt.Sprintf("    %-8s", file.Kind), strings.ReplaceAll(file.Path, "\n", "␊"), color.Faint)
-		}
-	}
-	if changed.More > 0 {
-		c.screen.line("    ", fmt.Sprintf("and %d more", changed.More), color.Faint)
-	}
-}
-
 func duration(milliseconds int64) string {
 	if milliseconds < 1000 {
 		return fmt.Sprintf("%d ms", milliseconds)
 	}
 	return fmt.Sprintf("%.1f s", float64(milliseconds)/1000)
-}
-
-func (c *Console) showResult(result loop.Result) {
-	c.endMessage()
-	c.begin("")
-	c.screen.status("")
-	switch result.Outcome {
-	case loop.Done:
-	case loop.Interrupted:
-		c.Warn("Interrupted.")
-	case loop.Unfinished:
-		c.Warn("Unfinished: " + result.Reason + ".")
-	default:
-		c.screen.line("✘ ", "Stopped: "+result.Reason, color.FgRed)
-	}
 }

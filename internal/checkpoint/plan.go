@@ -94,6 +94,9 @@ func (s *Store) inWorkspace(work func(root int) error) error {
 
 func (p *Plan) moves() ([]move, error) {
 	moves, err := p.store.objects.netMoves(p.records)
+	if p.interrupted() {
+		moves = slices.DeleteFunc(moves, func(m move) bool { return m.kind() == Added }) // the user may have made them since
+	}
 	for i, m := range moves {
 		if p.request.redo {
 			moves[i].editedBetween = false
@@ -102,6 +105,10 @@ func (p *Plan) moves() ([]move, error) {
 		}
 	}
 	return moves, err
+}
+
+func (p *Plan) interrupted() bool {
+	return slices.ContainsFunc(p.records, func(r record) bool { return r.Interrupted })
 }
 
 func (p *Plan) describe(found *survey) {
@@ -121,8 +128,8 @@ func (p *Plan) describe(found *survey) {
 	}
 	displaced := slices.DeleteFunc(slices.Clone(found.todo), func(m move) bool { return !m.displaces() })
 	warn(found.resumed, "An undo or redo of this was cut short; only what is left is shown.")
-	warn(slices.ContainsFunc(p.records, func(r record) bool { return r.Interrupted }),
-		"sayso was stopped before it could record the end of a step, so later edits cannot be told apart from that step's own.")
+	warn(p.interrupted(),
+		"The end of a step was not recorded, so later edits cannot be told apart from that step's own. New files are left alone.")
 	warn(p.request.wholeTask && p.records[0].Partial, "The first steps of this task were pruned and stay in effect.")
 	warn(len(found.staying) > 0, "These folders stay, since they hold other files: "+someOf(pathsOf(found.staying))+".")
 	warn(len(displaced) > 0, "No copy of these could be saved, so they are renamed to end in "+keptSuffix+": "+someOf(pathsOf(displaced))+".")

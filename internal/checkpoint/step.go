@@ -57,7 +57,7 @@ func (s *Store) Begin(ctx context.Context, label Label, progress func(files int)
 func (p *Pending) Gaps() Gaps { return p.before.gaps() }
 
 // End takes the snapshot after the step and records the step, if it changed anything.
-// If End fails, the next snapshot that succeeds ends the step as if sayso had been killed.
+// If End fails but for want of room, the next snapshot that succeeds ends the step as if sayso had been killed.
 func (p *Pending) End() (Step, error) {
 	s, step := p.store, Step{Label: p.label}
 	defer unlock(p.marker)
@@ -75,6 +75,9 @@ func (p *Pending) End() (Step, error) {
 		}
 		return err
 	})
+	if errors.Is(err, ErrNoRoom) {
+		os.Remove(p.marker.Name()) // the user is told that undo is off, and goes on to edit
+	}
 	return step, err
 }
 

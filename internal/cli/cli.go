@@ -65,9 +65,12 @@ func (a *app) program() *urfave.App {
 			Flags: []urfave.Flag{toggle("task", "undo every step of the last task"), yesFlag(), cwdFlag()},
 		},
 		{Name: "redo", Usage: "reverse the last undo", Flags: []urfave.Flag{yesFlag(), cwdFlag()}, Action: exactly(0, a.redo)},
+		a.reviewCommand(),
+		a.missionCommand(),
+		{Name: "route", Usage: "say how a task would be handled, and why; asks no model", ArgsUsage: "TASK", Flags: taskFlags(), Action: between(1, 9999, a.inWorkspace(a.route))},
 		a.allowlistCommand(),
 		{
-			Name: "trust", Usage: "trust this workspace's allowlist and .env endpoint as they are now",
+			Name: "trust", Usage: "trust this workspace's allowlist, checks and .env endpoint as they are now",
 			Flags: []urfave.Flag{toggle("revoke", "withdraw the trust"), cwdFlag()}, Action: exactly(0, a.trust),
 		},
 		a.authCommand(),

@@ -10,11 +10,12 @@ import (
 )
 
 const (
-	exitFailed      = 1
-	exitUsage       = 2
-	exitUnfinished  = 3
-	exitBudget      = 4
-	exitInterrupted = 130
+	exitFailed       = 1
+	exitUsage        = 2
+	exitUnfinished   = 3
+	exitBudget       = 4
+	exitVerification = 5
+	exitInterrupted  = 130
 )
 
 // exitError chooses the exit code. Its cause is nil if that has been shown already.
@@ -44,6 +45,8 @@ func exitFor(result loop.Result) error {
 		return exitError{code: exitUnfinished}
 	case result.Outcome == loop.OverBudget:
 		return exitError{code: exitBudget}
+	case result.Outcome == loop.FailedVerification:
+		return exitError{code: exitVerification}
 	case result.Outcome == loop.Interrupted:
 		return exitError{code: exitInterrupted}
 	}

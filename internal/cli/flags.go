@@ -38,9 +38,9 @@ func commandFlags() []urfave.Flag {
 }
 
 func taskFlags() []urfave.Flag {
-	return append(commandFlags(),
+	return append(append(commandFlags(), processFlags()...),
 		modelFlag(),
-		text("effort", "reasoning effort: `LEVEL` is low, medium, high or another that the model knows"),
+		text("effort", "reasoning effort: `LEVEL` is auto, low, medium, high or another that the model knows"),
 		text("tools", "offer only the tools in `LIST`, such as read,edit, or none"),
 		toggle("context", "tell the model about the workspace: its tree, git state and key files"),
 		text("max-steps", "stop a task after `N` model calls (default: 200)"),
@@ -60,7 +60,7 @@ func taskFlags() []urfave.Flag {
 func hostOptions(c *urfave.Context) (options host.Options, err error) {
 	options.PassEnv, options.Debug = c.StringSlice("pass-env"), c.Bool("debug")
 	options.NoJournal, options.Context = c.Bool("no-journal"), c.Bool("context")
-	var faults [6]error
+	var faults [7]error
 	if c.IsSet("tools") {
 		options.Tools, err = host.ParseTools(c.String("tools"))
 		faults[5] = usage(err)
@@ -70,6 +70,7 @@ func hostOptions(c *urfave.Context) (options host.Options, err error) {
 	options.Budget.Time, faults[2] = duration(c, "max-time")
 	options.CommandTimeout, faults[3] = duration(c, "command-timeout")
 	options.Permissions, faults[4] = permissions(c)
+	options.Process, faults[6] = process(c)
 	return options, cmp.Or(faults[:]...)
 }
 

@@ -92,7 +92,7 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 	f.console.Info("sayso · " + describeModel(f.options.Settings) + " · in " + w.Dir)
 	if p := f.options.Permissions; firstRun && inSession && !f.options.NoJournal && p.Allowlist == "" && cmp.Or(p.Mode, gate.Allowlist) == gate.Allowlist {
 		chosen, err := w.Welcome(ctx)
-		if f.options.Permissions.Mode = cmp.Or(p.Mode, chosen); err != nil {
+		if w.Config.File.Mode = string(chosen); err != nil {
 			return err
 		}
 	}
@@ -150,7 +150,9 @@ func describeModel(settings config.Settings) string {
 	if address, err := url.Parse(c.BaseURL); err == nil && c.BaseURL != provider.DefaultBaseURL {
 		text += " at " + address.Host
 	}
-	if c.Effort != "" {
+	if settings.AutoEffort {
+		text += " · effort auto"
+	} else if c.Effort != "" {
 		text += " · effort " + c.Effort
 	}
 	if c.Tier != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -91,6 +92,11 @@ func listModels(c *urfave.Context, w *host.Workspace) (string, error) {
 			models = append(models, config.Model{Provider: p.ID, ID: id})
 		}
 	}
+	counts, _ := w.Profiles().All() // without them, the defaults are in use
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		id, model, _ := strings.Cut(name, "/")
+		models = append(models, config.Model{Provider: id, ID: model})
+	}
 	var rows [][]string
 	var listed []string
 	for _, model := range append(models, current.Model) {
@@ -102,7 +108,7 @@ func listModels(c *urfave.Context, w *host.Workspace) (string, error) {
 			window = render.Tokens(model.ContextWindow) + " tokens"
 		}
 		if !slices.Contains(listed, model.String()) {
-			listed, rows = append(listed, model.String()), append(rows, []string{mark + " " + model.String(), model.Name, window, strings.Join(model.Efforts, ",")})
+			listed, rows = append(listed, model.String()), append(rows, []string{mark + " " + model.String(), counts[model.String()].String(), model.Name, window, strings.Join(model.Efforts, ",")})
 		}
 	}
 	return table(rows) + "Any PROVIDER/ID works. To ask a provider for its models: sayso models PROVIDER\n", nil
@@ -153,11 +159,7 @@ func (a *app) doctor(c *urfave.Context) error {
 func (f *frontEnd) setModel(name string) error {
 	flags, own, now := f.flags, f.settingsFrom.Config, f.host.Options().Settings.Model
 	if name != "" {
-		model, p := own.Resolve(name, false)
-		if model.ID == name && !slices.ContainsFunc(own.Models, func(m config.Model) bool { return m.ID == name }) && !slices.Contains(p.Models, name) {
-			model.Provider = now.Provider
-		}
-		if flags.Model = model.String(); model.Provider != now.Provider {
+		if flags.Model = own.Qualify(name, now.Provider); !strings.HasPrefix(flags.Model, now.Provider+"/") {
 			flags.TypedKey = ""
 		}
 		// An effort that the new model lacks must not stand in the way of the change.

@@ -33,6 +33,7 @@ func permissionFlags() []urfave.Flag {
 		toggle("read-only", "the same as --mode read-only"),
 		toggle("plan", "the same as --mode read-only"),
 		toggle("allow-write", "let the writing tools run unasked"),
+		toggle("no-git-guard", "allow pushes to, and rewrites of, protected branches"),
 		allowlistFlag(),
 		list("allow", "allow a `RULE` such as \"go test\", or \"ssh *\" for any arguments"),
 		list("add-dir", "count `DIR` as part of the workspace"),
@@ -42,7 +43,7 @@ func permissionFlags() []urfave.Flag {
 }
 
 func permissions(c *urfave.Context) (p host.Permissions, err error) {
-	p.Mode, p.AllowWrite = gate.Mode(c.String("mode")), c.Bool("allow-write")
+	p.Mode, p.AllowWrite, p.NoGitGuard = gate.Mode(c.String("mode")), c.Bool("allow-write"), c.Bool("no-git-guard")
 	for flag, mode := range map[string]gate.Mode{"auto-approve": gate.Auto, "read-only": gate.ReadOnly, "plan": gate.ReadOnly} {
 		if c.Bool(flag) && cmp.Or(p.Mode, mode) != mode {
 			return p, usagef("the flags ask for two modes at once; give one of --mode, --auto-approve and --read-only")

@@ -25,7 +25,7 @@ func TestWhatIsTypedIsWhatIsSent(t *testing.T) {
 	w := newWorld(t, says("heard"))
 	w.write("sub/notes.txt", "")
 	large := strings.Repeat("a pasted line\n", 800)
-	term := w.terminal()
+	term := w.terminal("--lane", "direct")
 	for i, c := range [][2]string{
 		{pasted("one\ntwo\nthree"), "one\ntwo\nthree"},
 		{"see " + pasted(large) + "ok", "see " + large + "ok"},

@@ -40,6 +40,8 @@ func (f *frontEnd) builtInCommands() []slashCommand {
 		{"undo", "[task]", "undo the last step that changed files, or its whole task", f.undo},
 		{"redo", "", "reverse the last undo", f.redo},
 		{"diff", "", "show what the last task changed", f.diff},
+		{"review", "[deep]", "check the local diff; deep asks the model too", f.review},
+		{"guard", "on|off", "protect main and master from pushes and rewrites", f.guard},
 		{"compact", "", "shorten the conversation now", f.compact},
 		{"paste", "", "enter a task of many lines", f.paste},
 		{"new", "", "start a new session", func(string) error { return f.reopen(nil) }},

@@ -27,6 +27,8 @@ type File struct {
 	Mode          string `json:"mode"`
 	MaxSteps      int    `json:"maxSteps"`
 	ContextWindow int    `json:"contextWindow"`
+	// ProtectedBranches holds the git guard's patterns, in place of main and master.
+	ProtectedBranches []string `json:"protectedBranches"`
 	// Providers changes the given keys of a preset, or adds a provider.
 	Providers map[string]json.RawMessage `json:"providers"`
 }

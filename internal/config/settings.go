@@ -42,6 +42,8 @@ type Settings struct {
 	Provider provider.Config
 	// ContextWindow is zero if it is not known.
 	ContextWindow int
+	// AutoEffort leaves the reasoning effort to be picked for each task.
+	AutoEffort bool
 	// Prices is nil if they are not known.
 	Prices *Prices
 	Search Search
@@ -79,11 +81,14 @@ func (u *User) Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 	u.connect(r, &settings, p, flags.TypedKey)
 
 	c := &settings.Provider
-	efforts := append(slices.Clone(firstList(model.Efforts, p.Efforts, Efforts[:])), "default")
+	efforts := append(slices.Clone(firstList(model.Efforts, p.Efforts, Efforts[:])), "auto", "default")
 	effort := r.first("effort", setting{name: "--effort", value: flags.Effort}, r.find("OPENAI_REASONING_EFFORT"), u.setting("effort", u.File.Effort))
 	// A standing choice need not suit every model; one that was asked for now must.
 	if effort.name == "--effort" || !slices.Contains(Efforts[:], strings.ToLower(effort.value)) || slices.Contains(efforts, strings.ToLower(effort.value)) {
 		c.Effort = strings.TrimSuffix(r.oneOf(effort, efforts...), "default")
+	}
+	if settings.AutoEffort = c.Effort == "auto"; settings.AutoEffort {
+		c.Effort = ""
 	}
 	c.Tier = strings.TrimSuffix(r.oneOf(r.first("tier", setting{name: "the tier", value: flags.Tier}, r.find("SAYSO_TIER"), u.setting("tier", u.File.Tier)), Tiers[:]...), "default")
 	variable := func(name string) setting { return r.first(name, r.find(name)) }
@@ -152,6 +157,16 @@ func (u *User) Resolve(name string, literal bool) (Model, Provider) {
 	}
 	p, _ := u.Provider(model.Provider)
 	return model, p
+}
+
+// Qualify returns provider/id for a name, taking a bare id that is not otherwise
+// known for one of the given provider's.
+func (u *User) Qualify(name, provider string) string {
+	model, p := u.Resolve(name, false)
+	if model.ID == name && !slices.ContainsFunc(u.Models, func(m Model) bool { return m.ID == name }) && !slices.Contains(p.Models, name) {
+		model.Provider = provider
+	}
+	return model.String()
 }
 
 // client returns what the presets say about talking to a model.

@@ -11,8 +11,8 @@ import (
 // counts the lines from the top for each edit.
 const mostDiffWork = 2 << 30
 
-// fewerEdits joins neighbouring edits if there are too many to print quickly.
-func fewerEdits(text string, edits []udiff.Edit) (joined []udiff.Edit) {
+// FewerEdits joins neighbouring edits if there are too many to print quickly.
+func FewerEdits(text string, edits []udiff.Edit) (joined []udiff.Edit) {
 	for group := range slices.Chunk(edits, 1+int(int64(len(edits))*int64(len(text))/mostDiffWork)) {
 		var replacement strings.Builder
 		end := group[0].Start
@@ -26,10 +26,10 @@ func fewerEdits(text string, edits []udiff.Edit) (joined []udiff.Edit) {
 	return joined
 }
 
-// lineEdits returns the edits of whole lines that turn before into after. udiff
+// LineEdits returns the edits of whole lines that turn before into after. udiff
 // gives up after some fifty differences and calls all the rest changed, so it is
 // given only the stretches between lines that surely stayed.
-func lineEdits(before, after string) (edits []udiff.Edit) {
+func LineEdits(before, after string) (edits []udiff.Edit) {
 	var done diffAnchor
 	for _, next := range append(diffAnchors(before, after), diffAnchor{len(before), len(after)}) {
 		if old, fresh := before[done.before:next.before], after[done.after:next.after]; old != fresh {

@@ -109,7 +109,7 @@ func octal(mode fs.FileMode) uint32 {
 
 // hunks returns the diff of two texts that differ, without its header.
 func hunks(before, after string) string {
-	text, err := udiff.ToUnified("a", "b", before, fewerEdits(before, lineEdits(before, after)), udiff.DefaultContextLines)
+	text, err := udiff.ToUnified("a", "b", before, FewerEdits(before, LineEdits(before, after)), udiff.DefaultContextLines)
 	if err != nil {
 		text = udiff.Unified("a", "b", before, after)
 	}

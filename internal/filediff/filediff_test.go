@@ -52,7 +52,7 @@ func TestEditsLeadFromBeforeToAfter(t *testing.T) {
 	text := rapid.StringOf(rapid.RuneFrom([]rune("abc\n\n")))
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
-		if got, err := udiff.Apply(before, fewerEdits(before, lineEdits(before, after))); err != nil || got != after {
+		if got, err := udiff.Apply(before, FewerEdits(before, LineEdits(before, after))); err != nil || got != after {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	})

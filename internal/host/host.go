@@ -40,6 +40,7 @@ type Options struct {
 	// Context adds a pack of facts about the workspace to the system prompt.
 	Context bool
 
+	Process     Process
 	Permissions Permissions
 	// PassEnv names withheld variables that commands get all the same.
 	PassEnv        []string
@@ -69,8 +70,17 @@ type Host struct {
 	sandbox                       *confinement
 	sandboxes                     []*supervisor.Launcher
 	saidNoLandlock, madeOutputDir bool
-	undo                          undoState
-	window                        window
+	files                         tools.Files
+	trustedChecks                 []string
+
+	// These are the present task's.
+	task       string
+	terms      Terms
+	evidence   evidence
+	jobsBefore int
+
+	undo   undoState
+	window window
 
 	masker secrets.Masker
 	// learning is the search of the workspace for secrets to mask.
@@ -90,7 +100,6 @@ func Open(ctx context.Context, options Options) (_ *Host, err error) {
 		ID: journal.NewID(), Gate: h, Runner: h, Tools: &h.tools, Approver: options.Approver, Emit: h.emit, Mask: h.masker.MaskString,
 		Budget: options.Budget, CommandTimeout: options.CommandTimeout, ContextWindow: h.contextWindow,
 	}
-	h.session.Budget.Steps = cmp.Or(options.Budget.Steps, max(0, options.Workspace.Config.File.MaxSteps))
 	if options.Resume != nil {
 		h.session.ID = options.Resume.ID
 	}
@@ -123,6 +132,11 @@ func (h *Host) enter(ctx context.Context, w *Workspace) error {
 	judge, err := w.Gate(ctx, h.options.Permissions, h.readDirs(known)...)
 	if err != nil {
 		return err
+	}
+	if h.options.Process.Verification != verifyNone {
+		if h.trustedChecks, err = w.trustedChecks(ctx); err != nil {
+			return err
+		}
 	}
 	box := h.planSandbox(w, h.readDirs(known))
 	if judge.Mode() == gate.Sandbox {
@@ -171,6 +185,23 @@ func (h *Host) setMode(mode gate.Mode) error {
 	return err
 }
 
+// ReadOnly makes the session read-only until restore is called.
+func (h *Host) ReadOnly() (restore func()) {
+	mode, options := h.Mode(), h.options
+	_ = h.setMode(gate.ReadOnly) // which is always there
+	h.options.Process = Process{Verification: verifyNone}
+	return func() {
+		_ = h.setMode(mode)
+		h.options.Permissions, h.options.Process = options.Permissions, options.Process
+	}
+}
+
+// SetGuard turns the git guard on or off for the session.
+func (h *Host) SetGuard(on bool) {
+	h.options.Permissions.NoGitGuard = !on
+	h.gate.Protect(h.Workspace().protectedBranches(h.options.Permissions))
+}
+
 // ID names the session.
 func (h *Host) ID() string { return h.session.ID }
 
@@ -195,7 +226,9 @@ func (h *Host) Mask(text string) string {
 func (h *Host) emit(event loop.Event) {
 	h.debug.event(event)
 	h.record(event)
+	h.evidence.note(event)
 	h.options.Emit(event)
+	h.noteGrowth(event)
 }
 
 // begin starts a piece of work that the host itself may have to stop.
@@ -214,7 +247,18 @@ func (h *Host) Work(ctx context.Context, task string) loop.Result {
 	if news := h.runner.JobNews(); news != "" {
 		h.session.Tell(news)
 	}
+	h.applyTerms(task)
+	defer h.gate.SetQuestion(false)
+	h.task, h.evidence, h.jobsBefore = cmp.Or(task, h.task), evidence{}, h.runner.LastJob()
+	// The work that is gone on with may have changed anything.
+	h.evidence.wrote, h.evidence.resumed = task == "", task == ""
+	if h.options.Model == nil {
+		h.session.Verifier = &verifier{Host: h, evident: h.Workspace().evidentTest()}
+	}
 	result := h.session.Run(h.working, task)
+	if !h.options.NoJournal && h.evidence.counts.Replies > 0 {
+		_ = h.Workspace().Profiles().Add(h.options.Settings.Model.String(), h.evidence.counts) // a lost count harms nobody
+	}
 	if cause := context.Cause(h.working); result.Err != nil && cause != nil {
 		result.Err = cause
 	}

@@ -26,7 +26,7 @@ func (h *Host) metaTools(known []skills.Skill) []tools.Tool {
 	}
 	// These write to sayso's own files, which only a human can allow.
 	if h.options.Approver != nil || h.Mode() == gate.Bypass {
-		list = append(list, h.rememberTool(), h.newSkillTool())
+		list = append(list, h.rememberTool(), h.newSkillTool(), h.newAgentTool())
 	}
 	if len(known) > 0 {
 		list = append(list, skillTool(known))
@@ -142,19 +142,24 @@ func (h *Host) newSkillTool() tools.Tool {
 	}
 	return tools.New("new_skill", "propose a reusable skill that is missing", protocol.Writes, func(in input) protocol.Call {
 		text, err := skills.Format(in.Name, in.Description, in.Body)
-		if err != nil {
-			return protocol.Call{Summary: in.Name, Failure: err}
-		}
-		dir, name := h.Workspace().Dir, filepath.Join(".sayso", "skills", in.Name, "SKILL.md")
-		call := tools.Do(name, func(context.Context) (string, error) {
-			return "Saved " + name + "; later sessions will list it.", createInside(dir, name, text)
-		})
-		call.Preview, call.Paths = string(text), []string{filepath.Join(dir, name), places.Resolve(dir, name)}
-		if exists(filepath.Join(dir, name)) {
-			call.Paths, call.Failure = nil, errors.New(name+" exists already; choose another name")
-		}
-		return call
+		return h.proposeFile(filepath.Join(".sayso", "skills", in.Name, "SKILL.md"), text, err)
 	})
+}
+
+// proposeFile is a call that saves a draft in the workspace, unless it is invalid.
+func (h *Host) proposeFile(name string, text []byte, invalid error) protocol.Call {
+	dir := h.Workspace().Dir
+	if invalid == nil && exists(filepath.Join(dir, name)) {
+		invalid = errors.New(name + " exists already; choose another name")
+	}
+	if invalid != nil {
+		return protocol.Call{Failure: invalid}
+	}
+	call := tools.Do(name, func(context.Context) (string, error) {
+		return "Saved " + name + "; later sessions will list it.", createInside(dir, name, text)
+	})
+	call.Preview, call.Paths = string(text), []string{filepath.Join(dir, name), places.Resolve(dir, name)}
+	return call
 }
 
 // createInside follows no link out of dir, and replaces nothing.

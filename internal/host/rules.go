@@ -22,6 +22,7 @@ type Permissions struct {
 	Allow      []gate.Rule
 	AddDirs    []string
 	AllowWrite bool
+	NoGitGuard bool
 }
 
 // Rules returns the user's rules, the workspace's, the named file's and the flags'.
@@ -87,7 +88,7 @@ func (w *Workspace) Gate(ctx context.Context, p Permissions, readDirs ...string)
 		return nil, fmt.Errorf("%s: %w", w.Config.Path, err)
 	}
 	config := gate.Config{
-		Mode: mode, AllowWrite: p.AllowWrite, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home), OwnFiles: []string{w.Config.Path},
+		Mode: mode, AllowWrite: p.AllowWrite, Workspace: w.Dir, AddDirs: p.AddDirs, ReadDirs: readDirs, Home: string(w.Home), OwnFiles: []string{w.Config.Path}, Protected: w.protectedBranches(p),
 		Save: func(rules ...gate.Rule) error { return allowlist.Add(w.Home.Path(allowlist.FileName), rules, nil) },
 	}
 	for _, file := range files {
@@ -100,4 +101,13 @@ func (w *Workspace) Gate(ctx context.Context, p Permissions, readDirs ...string)
 		w.user.Warn("The workspace is " + w.Dir + ", so all below it may be read. Dot folders in your home still ask.")
 	}
 	return gate.New(config)
+}
+
+func (w *Workspace) protectedBranches(p Permissions) []string {
+	if p.NoGitGuard {
+		return nil
+	} else if branches := w.Config.File.ProtectedBranches; branches != nil {
+		return branches
+	}
+	return []string{"main", "master"}
 }

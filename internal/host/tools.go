@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"sayso/exec/tools"
+	"sayso/internal/agents"
 	"sayso/internal/config"
 	"sayso/internal/knowledge"
 	"sayso/internal/memory"
+	"sayso/internal/profile"
 	"sayso/internal/skills"
 	"sayso/protocol"
 )
@@ -19,14 +21,14 @@ import (
 // toolNames lists every built-in tool, whether or not a given session can use it.
 var toolNames = [...]string{
 	"read", "list", "search", "edit", "write", "job", "fetch", "web_search",
-	"ask", "plan_mode", "compact", "template", "remember", "skill", "new_skill",
+	"ask", "plan_mode", "compact", "template", "remember", "skill", "new_skill", "delegate", "new_agent",
 }
 
 // ParseTools reads a list such as "read,edit". "none" is the empty list.
 func ParseTools(list string) ([]string, error) {
 	names := append([]string{}, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
 	if slices.Equal(names, []string{"all"}) {
-		return nil, nil
+		return slices.Clone(toolNames[:]), nil
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "none" })
 	for _, name := range names {
@@ -55,22 +57,31 @@ func (h *Host) equip(known []skills.Skill) {
 	files := tools.Files{
 		Roots: append([]string{w.Dir}, h.options.Permissions.AddDirs...), ReadDirs: h.readDirs(known), Limit: h.outputLimit, Skip: h.isPrivate(),
 	}
+	h.files = files
+	named, broken := agents.Load(w.Dir, string(w.Home))
 	web := tools.Web{SearchURL: search.URL, BraveKey: search.BraveKey, Limit: h.outputLimit}
-	all := slices.Concat(files.Tools(), []tools.Tool{tools.Job(h.runner)}, web.Tools(), h.metaTools(known))
-	offered := func(name string) bool { return h.options.Tools == nil || slices.Contains(h.options.Tools, name) }
-	h.tools.Tools = slices.DeleteFunc(all, func(tool tools.Tool) bool { return !offered(tool.Name()) })
-	if !offered("skill") {
+	all := slices.Concat(files.Tools(), []tools.Tool{tools.Job(h.runner)}, web.Tools(), h.metaTools(known), []tools.Tool{h.delegateTool(named)})
+	chosen := h.options.Tools
+	if chosen == nil && w.level(h.options.Settings.Model.String()) == profile.Weak {
+		chosen = []string{"read", "edit", "write", "job", "skill"}
+	}
+	h.tools.Tools = slices.DeleteFunc(all, func(tool tools.Tool) bool { return chosen != nil && !slices.Contains(chosen, tool.Name()) })
+	if !h.offers("skill") {
 		known = nil
 	}
+	if !h.offers("delegate") {
+		named = nil
+	}
 
-	instructions, named, warnings := knowledge.Instructions(w.Dir, string(w.Home))
+	instructions, sources, warnings := knowledge.Instructions(w.Dir, string(w.Home))
+	warnings = append(warnings, broken...)
 	// A window's tokens, taken as bytes, are about a quarter of it. Only a long text is worth asking the server for them.
 	if len(instructions) > 1024 && len(instructions) > h.contextWindow() {
 		instructions = "…" + strings.ToValidUTF8(instructions[len(instructions)-h.contextWindow():], "")
 		warnings = append(warnings, "The AGENTS.md files are too long for this model's context; only their end is sent.")
 	}
 	for _, name := range h.options.Tools {
-		if name == "web_search" && search == (config.Search{}) {
+		if name == "web_search" && len(h.options.Tools) < len(toolNames) && search == (config.Search{}) {
 			warnings = append(warnings, "web_search is not offered: set SAYSO_SEARCH_URL or BRAVE_API_KEY.")
 		}
 	}
@@ -81,15 +92,19 @@ func (h *Host) equip(known []skills.Skill) {
 	for _, warning := range warnings {
 		h.options.User.Warn(warning)
 	}
-	if len(named) > 0 {
-		h.options.User.Info("Instructions from " + strings.Join(named, ", "))
+	if len(sources) > 0 {
+		h.options.User.Info("Instructions from " + strings.Join(sources, ", "))
 	}
 	h.session.System = protocol.SystemPrompt(w.Dir, time.Now(), h.tools.Specs()...)
-	for _, part := range []string{modePrompt(h.Mode()), skills.Prompt(known), memory.Prompt(notes), instructions, h.contextPack()} {
+	for _, part := range []string{modePrompt(h.Mode()), skills.Prompt(known), agents.Prompt(named), memory.Prompt(notes), instructions, h.contextPack()} {
 		if part != "" {
 			h.session.System += "\n" + strings.TrimSpace(h.Mask(part)) + "\n"
 		}
 	}
+}
+
+func (h *Host) offers(name string) bool {
+	return slices.ContainsFunc(h.tools.Tools, func(tool tools.Tool) bool { return tool.Name() == name })
 }
 
 func (h *Host) contextPack() string {

@@ -28,6 +28,8 @@ type undoState struct {
 	// store is nil while undo is off.
 	store *checkpoint.Store
 	task  string
+	// changes counts the steps that changed files.
+	changes int
 	// failing and mentioned keep each warning to one.
 	failing   bool
 	mentioned []string
@@ -147,6 +149,12 @@ func (h *Host) checkpoint(ctx context.Context, command protocol.Command) (end fu
 			return
 		}
 		if h.undo.failing = false; len(step.Changes) > 0 {
+			h.undo.changes++
+			for _, change := range step.Changes {
+				if !h.evidence.checking {
+					h.evidence.noteChange(change.Path)
+				}
+			}
 			h.emit(Changed(step.Changes, maxListedChanges))
 		}
 	}

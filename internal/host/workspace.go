@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,6 +130,10 @@ func (w *Workspace) Trust() (items []trust.Item, err error) {
 		_, err = allowlist.Parse(list.Path, []byte(list.Content))
 		items = append(items, list)
 	}
+	checks, commands, badChecks := w.checksItem()
+	if err = cmp.Or(err, badChecks); len(commands) > 0 {
+		items = append(items, checks)
+	}
 	if endpoint, present := w.endpointItem(); present {
 		items = append(items, endpoint)
 	}
@@ -140,5 +145,5 @@ func (w *Workspace) Trust() (items []trust.Item, err error) {
 
 // Distrust withdraws all trust in the workspace's files, and returns their paths.
 func (w *Workspace) Distrust() ([]string, error) {
-	return w.trust.Revoke([]string{filepath.Join(w.Dir, allowlist.FileName), w.DotEnv.Path})
+	return w.trust.Revoke([]string{filepath.Join(w.Dir, allowlist.FileName), filepath.Join(w.Dir, checksFile), w.DotEnv.Path})
 }

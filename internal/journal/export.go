@@ -47,6 +47,10 @@ func (r Record) markdown() string {
 		return fmt.Sprintf("%s\n\n**%s**, %s: %s", Fenced(strings.TrimSpace(event.Command.Describe()+"\n"+event.Preview)), verdict, r.time(), oneLine(event.Reason))
 	case loop.Observed:
 		return observed(event.Observation)
+	case loop.Delegated:
+		if event.Text != "" {
+			return "Subagent " + oneLine(event.ID+": "+event.Text)
+		}
 	case loop.Changed:
 		var lines []string
 		for _, file := range event.Files {
@@ -56,6 +60,9 @@ func (r Record) markdown() string {
 	case loop.Notice:
 		return "*" + oneLine(event.Text) + "*"
 	case loop.Result:
+		if v := event.Verification; v != nil && event.Reason == "" {
+			event.Reason = string(v.Status) + ": " + v.Detail
+		}
 		return fmt.Sprintf("**Outcome: %s** %s(%d steps, %d tokens in, %d out)", event.Outcome, strings.TrimLeft(oneLine(event.Reason)+" ", " "),
 			event.Steps, event.TaskUsage.InputTokens, event.TaskUsage.OutputTokens)
 	}

@@ -64,6 +64,8 @@ type Config struct {
 	// Home is sayso's home folder, if there is one. OwnFiles hold rules too.
 	Home     string
 	OwnFiles []string
+	// Protected holds the patterns of branches that may be neither pushed to nor rewritten.
+	Protected []string
 	// Save stores rules for later sessions. Without it, "always" is not offered.
 	Save func(rules ...Rule) error
 }
@@ -74,8 +76,9 @@ type Gate struct {
 	places *places.Policy
 	deny   []form
 
-	mu     sync.Mutex
-	grants grants
+	mu       sync.Mutex
+	grants   grants
+	question bool
 }
 
 // grants is what may run unasked. Only the user's answers add to it.
@@ -138,7 +141,10 @@ func (g *Gate) SetMode(mode Mode) error {
 // Judge implements loop.Gate.
 func (g *Gate) Judge(command protocol.Command) loop.Decision {
 	command = command.WithDefaults(0)
-	mode := g.Mode()
+	return g.narrow(command, g.judge(command, g.Mode()))
+}
+
+func (g *Gate) judge(command protocol.Command, mode Mode) loop.Decision {
 	if holdsMask(command) {
 		return deny("it holds " + secrets.Mark + ", which stands for a secret that you were not shown and would destroy the real value; leave that text as it is")
 	} else if mode == Bypass {
@@ -159,7 +165,7 @@ func (g *Gate) Judge(command protocol.Command) loop.Decision {
 }
 
 func (g *Gate) judgeShell(command protocol.Command, findings []finding, mode Mode) loop.Decision {
-	if reason := g.denied(findings); reason != "" {
+	if reason := cmp.Or(g.denied(findings), g.guarded(findings)); reason != "" {
 		return deny(reason)
 	}
 	stricter := mode.object

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"sayso/internal/host"
+	"sayso/internal/mission"
+	"sayso/loop"
+	"sayso/render"
+)
+
+func (a *app) missionCommand() *urfave.Command {
+	return &urfave.Command{Name: "mission", Usage: "a file of tasks with dependencies and checks", Subcommands: []*urfave.Command{
+		{
+			Name: "run", Usage: "do the tasks that are not done yet, one at a time", ArgsUsage: "FILE", Action: exactly(1, a.missionRun),
+			Flags: append(taskFlags(), toggle("dry-run", "print the order and do nothing"), toggle("restart", "do finished tasks again")),
+		},
+		{Name: "resume", Usage: "go on with a mission that was stopped", ArgsUsage: "FILE", Flags: taskFlags(), Action: exactly(1, a.missionRun)},
+		{Name: "status", Usage: "say how each task stands", ArgsUsage: "FILE", Flags: setUpFlags(), Action: exactly(1, a.inWorkspace(missionStatus))},
+	}}
+}
+
+func missions(w *host.Workspace) mission.Store { return mission.Store(w.Home.Path("missions")) }
+
+func missionStatus(c *urfave.Context, w *host.Workspace) (string, error) {
+	m, err := mission.Load(c.Args().First())
+	if err != nil {
+		return "", usage(err)
+	}
+	progress, err := missions(w).Status(m, w.Dir)
+	return describeMission(m, progress), err
+}
+
+func describeMission(m *mission.Mission, progress []mission.Progress) string {
+	var rows [][]string
+	for i, p := range progress {
+		rows = append(rows, []string{fmt.Sprint(i+1, "."), m.Tasks[i].ID, string(p.State), excerpt(cmp.Or(p.Detail, m.Tasks[i].Task), 0, 100)})
+	}
+	return table(rows)
+}
+
+func (a *app) missionRun(c *urfave.Context) error {
+	if c.Bool("dry-run") {
+		return a.inWorkspace(missionStatus)(c)
+	} else if c.Bool("continue") || c.IsSet("resume") || c.Bool("no-journal") {
+		return usagef("a mission keeps a session for each task itself; drop --continue, --resume and --no-journal")
+	}
+	m, err := mission.Load(c.Args().First())
+	if err != nil {
+		return usage(err)
+	}
+	f, err := a.newFrontEnd(c, a.stderr)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	if err := f.connect(c); err != nil {
+		return err
+	}
+	ctx, stop := f.interruptible()
+	defer stop()
+	w, options := f.host.Workspace(), f.options
+	var exit error
+	progress, err := missions(w).Run(ctx, m, w.Dir, c.Bool("restart"), func(_ context.Context, task mission.Task, earlier mission.Progress, started func(string)) (string, error) {
+		f.options = options
+		result, err := f.missionTask(task, earlier, started)
+		if exit = cmp.Or(exit, err, exitFor(result)); err == nil && result.Outcome != loop.Done {
+			err = cmp.Or(result.Err, errors.New(result.Reason))
+		}
+		if result.Verification != nil && err == nil {
+			return string(result.Verification.Status) + ": " + result.Verification.Detail, nil
+		}
+		return "", err
+	})
+	if !f.json {
+		fmt.Fprint(a.stdout, render.Visible(describeMission(m, progress)))
+	}
+	if errors.Is(err, mission.ErrBusy) {
+		return usage(err)
+	}
+	return cmp.Or(exit, err)
+}
+
+// missionTask works in a session of the task's own, or in the one that it had begun.
+func (f *frontEnd) missionTask(task mission.Task, earlier mission.Progress, started func(session string)) (loop.Result, error) {
+	f.options.Process.Checks = slices.Concat(f.options.Process.Checks, task.Verify)
+	if err := f.options.Process.Check(); err != nil {
+		return loop.Result{}, usage(err)
+	}
+	text := task.Task
+	if earlier.Session != "" {
+		if f.options.Resume, _ = resume(f.options.Workspace.Home, earlier.Session); f.options.Resume != nil {
+			text = "This task was begun and not finished. See what is done already, and go on with it:\n" + text
+		}
+	}
+	if err := f.open(); err != nil {
+		return loop.Result{}, err
+	}
+	started(f.host.ID())
+	f.console.Print("\n› " + task.ID + ": " + strings.TrimSpace(task.Task))
+	return f.runTask(text)
+}
