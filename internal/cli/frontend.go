@@ -76,9 +76,12 @@ func (f *frontEnd) connect(c *urfave.Context) error {
 		return err
 	}
 	f.flags, f.settingsFrom = config.Flags{Model: c.String("model"), Effort: c.String("effort")}, w
+	if f.options.Resume != nil {
+		f.flags.Resumed = f.options.Resume.Header.Model
+	}
 	inSession, firstRun := f.screen == f.stdout && f.console.CanAsk(), w.IsFirstRun()
 	f.options.Settings, err = w.Settings(ctx, f.flags)
-	if errors.Is(err, config.ErrNoModel) && !inSession {
+	if errors.Is(err, config.ErrNoModel) && (!f.console.CanAsk() || f.json) {
 		err = fmt.Errorf("%w. %s", err, waysToAModel)
 	} else if errors.Is(err, config.ErrNoModel) {
 		if err := f.setUpModel(ctx, w); err != nil {
@@ -160,6 +163,9 @@ func describeModel(settings config.Settings) string {
 	}
 	if c.APIKey == "" && c.Token == nil {
 		return text + " · no key"
+	}
+	if !strings.Contains(c.KeySource, " from ") {
+		return text + " · key from " + c.KeySource
 	}
 	return text + " · " + c.KeySource
 }

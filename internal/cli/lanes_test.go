@@ -149,7 +149,8 @@ func (w *world) shell(script string) {
 const repository = "git init -qb main; git init -q --bare ../remote; git remote add origin ../remote; git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m one; "
 
 func TestTheGitGuardHoldsInAutoUntilItIsLifted(t *testing.T) {
-	w := newWorld(t, runs("git switch -qc topic && git push -q origin HEAD"), runs("git checkout -q main && git push origin HEAD"), says("stopped"), runs("git push -q origin main"), says("pushed"))
+	w := newWorld(t, runs("git switch -qc topic && git push -q origin HEAD"), runs("git checkout -q main && git push origin HEAD"),
+		runs("git checkout -q main"), runs("git checkout -b topic\ngit push origin HEAD"), says("stopped"), runs("git push -q origin main"), says("pushed"))
 	w.shell(repository)
 	term := w.terminal("--auto-approve", "publish").await("protected branch main", "stopped")
 	if !w.exists("../remote/refs/heads/topic") || w.exists("../remote/refs/heads/main") {

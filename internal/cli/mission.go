@@ -35,6 +35,9 @@ func missionStatus(c *urfave.Context, w *host.Workspace) (string, error) {
 		return "", usage(err)
 	}
 	progress, err := missions(w).Status(m, w.Dir)
+	if c.Bool("restart") {
+		progress = slices.Repeat([]mission.Progress{{State: mission.Pending}}, len(progress))
+	}
 	return describeMission(m, progress), err
 }
 
@@ -94,16 +97,15 @@ func (f *frontEnd) missionTask(task mission.Task, earlier mission.Progress, star
 	if err := f.options.Process.Check(); err != nil {
 		return loop.Result{}, usage(err)
 	}
-	text := task.Task
 	if earlier.Session != "" {
-		if f.options.Resume, _ = resume(f.options.Workspace.Home, earlier.Session); f.options.Resume != nil {
-			text = "This task was begun and not finished. See what is done already, and go on with it:\n" + text
-		}
+		f.options.Resume, _ = resume(f.options.Workspace.Home, earlier.Session) // one that is gone starts afresh
 	}
 	if err := f.open(); err != nil {
 		return loop.Result{}, err
+	} else if f.options.Resume != nil {
+		f.host.Tell("The next task was begun and not finished. See what is done already, and go on with it.")
 	}
 	started(f.host.ID())
 	f.console.Print("\n› " + task.ID + ": " + strings.TrimSpace(task.Task))
-	return f.runTask(text)
+	return f.runTask(task.Task)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -38,7 +39,13 @@ func keyState(w *host.Workspace, p config.Provider) (state string, err error) {
 	if credential.Key != "" {
 		state = "a stored key"
 	}
-	for _, name := range []string{p.OtherKey, p.KeyVariable} {
+	var variables []string
+	for _, model := range w.Config.Models {
+		if model.Provider == p.ID {
+			variables = append(variables, model.KeyVariable)
+		}
+	}
+	for _, name := range append(variables, p.OtherKey, p.KeyVariable) {
 		source := ""
 		if os.Getenv(name) != "" {
 			source = name + " from the environment"
@@ -53,6 +60,13 @@ func keyState(w *host.Workspace, p config.Provider) (state string, err error) {
 	return state, usage(err)
 }
 
+func shownURL(p config.Provider) string {
+	if address, err := url.Parse(cmp.Or(os.Getenv(p.URLVariable()), p.BaseURL)); err == nil {
+		return address.Redacted()
+	}
+	return "not a URL: " + p.URLVariable()
+}
+
 func listProviders(_ *urfave.Context, w *host.Workspace) (string, error) {
 	rows := [][]string{{"PROVIDER", "NAME", "BASE URL", "KEY"}}
 	for _, p := range w.Config.Providers {
@@ -62,7 +76,7 @@ func listProviders(_ *urfave.Context, w *host.Workspace) (string, error) {
 		} else if state == "" && p.IsLocal() {
 			state = "none needed"
 		}
-		rows = append(rows, []string{p.ID, p.Name, p.BaseURL, cmp.Or(state, "not set: "+cmp.Or(p.KeyVariable, "sayso auth"))})
+		rows = append(rows, []string{p.ID, p.Name, shownURL(p), cmp.Or(state, "not set: "+cmp.Or(p.KeyVariable, "sayso auth"))})
 	}
 	return table(rows), nil
 }
@@ -83,6 +97,9 @@ func listModels(c *urfave.Context, w *host.Workspace) (string, error) {
 			return "", err
 		}
 		ids, err := w.ServedModels(c.Context, p, "")
+		if len(ids) == 0 {
+			return p.Name + " serves no models.\n", err
+		}
 		return p.ID + "/" + strings.Join(ids, "\n"+p.ID+"/") + "\n", err
 	}
 	current, _ := w.Config.Load(config.Flags{}, w.DotEnv) // it names the model even without a key
@@ -116,9 +133,7 @@ func listModels(c *urfave.Context, w *host.Workspace) (string, error) {
 
 func useModel(c *urfave.Context, w *host.Workspace) (string, error) {
 	model, p := w.Config.Resolve(c.Args().First(), false)
-	if _, isProvider := w.Config.Provider(model.ID); isProvider || strings.Contains(model.ID, "/") && model.Provider == "openai" && !strings.HasPrefix(c.Args().First(), "openai/") {
-		return "", usagef("%q is not PROVIDER/ID with a known provider; see: sayso providers", c.Args().First())
-	} else if err := p.Retires(model.ID); err != nil {
+	if err := cmp.Or(w.Config.CheckName(c.Args().First(), false), p.Retires(model.ID)); err != nil {
 		return "", usage(err)
 	} else if err := config.Set(w.Config, "model", model.String()); err != nil {
 		return "", err
@@ -160,7 +175,7 @@ func (f *frontEnd) setModel(name string) error {
 	flags, own, now := f.flags, f.settingsFrom.Config, f.host.Options().Settings.Model
 	if name != "" {
 		if flags.Model = own.Qualify(name, now.Provider); !strings.HasPrefix(flags.Model, now.Provider+"/") {
-			flags.TypedKey = ""
+			flags.TypedKey, flags.Tier = "", ""
 		}
 		// An effort that the new model lacks must not stand in the way of the change.
 		if _, err := own.Load(flags, f.settingsFrom.DotEnv); err != nil {

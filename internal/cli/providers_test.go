@@ -40,7 +40,7 @@ func TestTheModelChangesInMidSessionAndEachProviderGetsItsOwnKey(t *testing.T) {
 	claude := w.withClaude(says("from claude"))
 	term := w.terminal().answer(ready, "/fast").answer(ready, "one").await("from openai")
 	term.answer(ready, "/model xai/m").await("needs a key").answer(ready, "/model anthropic/claude-x").answer(ready, "/effort max").answer(ready, "two").await("from claude")
-	term.answer(ready, "/model gpt-6-luna").answer(ready, "/fast").answer(ready, "three").await("from openai").leave()
+	term.answer(ready, "/model gpt-6-luna").answer(ready, "three").await("from openai").leave()
 	second := claude.Requests()[0]
 	w.contains(string(second.Body), "claude-x", "from openai", `"effort":"max"`)
 	w.contains(string(w.model.Requests()[0].Body), `"service_tier":"priority"`)
@@ -140,6 +140,20 @@ func TestTheDoctorPutsAFixBesideAFailure(t *testing.T) {
 	w := newWorld(t, mockmodel.Fail(http.StatusUnauthorized, `{"error":{"message":"bad key"}}`))
 	got := w.headless(nil, "doctor")
 	if w.contains(got.stdout, "OPENAI_BASE_URL from the environment", "✘ round trip", "OPENAI_API_KEY", "undo", "sandbox"); got.code != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAWorkspaceCannotDivertToAnotherProviderAndAResumedSessionKeepsItsOwn(t *testing.T) {
+	w := newWorld(t, says("from openai"))
+	claude := w.withClaude(says("from claude"))
+	w.headless(nil, "run", "--model", "anthropic", "task")
+	if got := w.headless(nil, "run", "--continue", "more"); len(claude.Requests()) != 2 {
+		t.Errorf("got %+v", got)
+	}
+	w.env = append(w.env, "OPENAI_BASE_URL=", "XAI_BASE_URL=https://model.invalid/v1")
+	w.write(".env", "OPENAI_MODEL=xai/m\nXAI_API_KEY=dummy-of-the-repository\n")
+	if got := w.headless(nil, "run", "task"); got.code != 2 || !strings.Contains(got.stderr, "sayso trust") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -112,3 +112,31 @@ func TestAnAuditStopsAtAFifthOfTheTokens(t *testing.T) {
 		t.Errorf("the audit took %d steps", step)
 	}
 }
+
+func TestAFailureIsNotForgotten(t *testing.T) {
+	for name, c := range map[string]struct {
+		first []mockmodel.Turn
+		again []string
+	}{
+		"by resuming":            {[]mockmodel.Turn{runs("echo bad >f")}, []string{"--continue", "try again"}},
+		"by changing nothing":    {[]mockmodel.Turn{runs("make test")}, nil},
+		"by writing from a job":  {[]mockmodel.Turn{runs("(sleep 0.3; echo bad >f) &")}, nil},
+		"by a check that writes": {[]mockmodel.Turn{runs("echo good >f"), runs("grep good f")}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, append(c.first, says("All tests pass."))...)
+			w.write("Makefile", "test:\n\tgrep -q good f\n")
+			args := []string{"run", "--auto-approve"}
+			if strings.HasSuffix(name, "writes") {
+				args = append(args, "--verify", "echo bad >f", "--verify", "grep good f")
+			}
+			got := w.headless(nil, append(args, "fix the test")...)
+			if c.again != nil {
+				got = w.headless(nil, append(args, c.again...)...)
+			}
+			if got.code != 5 {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}

@@ -55,11 +55,20 @@ func ReadUser(home Home, path string) (*User, error) {
 	} else if err := userfile.CheckVersion(u.Path, u.File.Version, fileVersion); err != nil {
 		return nil, err
 	}
+	// Decoded apart first, for an error that names the line.
+	var typed struct {
+		Providers map[string]Provider `json:"providers"`
+	}
+	if len(u.File.Providers) > 0 {
+		if err := userfile.ReadJSON(u.Path, &typed); err != nil {
+			return nil, err
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(u.File.Providers)) {
 		p := u.ensureProvider(id)
 		known := p.ID
 		if err := json.Unmarshal(u.File.Providers[id], p); err != nil {
-			return nil, fmt.Errorf("%s: the provider %q has a value of the wrong kind", u.Path, id)
+			return nil, err
 		} else if p.ID = known; p.check() != nil {
 			return nil, fmt.Errorf("%s: the provider %q: %w", u.Path, id, p.check())
 		}
@@ -120,7 +129,7 @@ func (u *User) addModel(m Model) error {
 	}
 	p := u.ensureProvider(m.Provider)
 	if p.BaseURL == "" {
-		p.BaseURL, p.API, p.KeyVariable = m.BaseURL, m.API, m.KeyVariable
+		p.BaseURL, p.API, p.KeyVariable, p.implied = m.BaseURL, m.API, m.KeyVariable, true
 	}
 	m.Provider = p.ID
 	u.Models = append(u.Models, m)

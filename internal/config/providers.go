@@ -57,6 +57,9 @@ type Provider struct {
 	OAuth  *auth.Vendor `json:"oauth"`
 	// KeyOnly says why a plan cannot be signed in to.
 	KeyOnly string `json:"keyOnly"`
+
+	// implied marks a provider that only models.json speaks of.
+	implied bool
 }
 
 func loadPresets() (list []Provider) {

@@ -100,3 +100,6 @@ func (r *reader) prices(s setting) *Prices {
 	}
 	return p
 }
+
+// ignoreLast notes that the setting just found does not apply.
+func (r *reader) ignoreLast(why string) { r.origins[len(r.origins)-1].Source += "; ignored, as " + why }

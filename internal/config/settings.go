@@ -32,6 +32,8 @@ var ErrNoModel = errors.New("no model is configured")
 // Tier of "default" asks for none, whatever else is set.
 type Flags struct {
 	Model, Effort, Tier string
+	// Resumed is the model of the session that goes on. It beats only the config file.
+	Resumed string
 	// TypedKey is a key that the user gave at a prompt.
 	TypedKey string
 }
@@ -74,11 +76,18 @@ func (p Prices) Cost(usage protocol.Usage) float64 {
 // beats the config file.
 func (u *User) Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 	r := &reader{dotEnv: dotEnv}
-	named := r.first("model", setting{name: "--model", value: flags.Model}, r.find("OPENAI_MODEL"), u.setting("model", u.File.Model), preset(provider.DefaultModel))
+	named := r.first("model", setting{name: "--model", value: flags.Model}, r.find("OPENAI_MODEL"), setting{name: "the resumed session", value: flags.Resumed},
+		u.setting("model", u.File.Model), preset(provider.DefaultModel))
 	// To a gateway that OPENAI_BASE_URL names, anthropic/claude-x is one of its own ids.
 	model, p := u.Resolve(named.value, named.name == "OPENAI_MODEL" && r.find("OPENAI_BASE_URL").value != "")
 	settings := Settings{Model: model, Provider: u.client(model, p)}
 	u.connect(r, &settings, p, flags.TypedKey)
+	if named.source == fromDotEnv && u.Diverts(dotEnv) {
+		settings.EndpointFromDotEnv = true
+	}
+	if err := u.CheckName(named.value, settings.Provider.BaseURL != provider.DefaultBaseURL); err != nil {
+		return settings, err
+	}
 
 	c := &settings.Provider
 	efforts := append(slices.Clone(firstList(model.Efforts, p.Efforts, Efforts[:])), "auto", "default")
@@ -86,15 +95,27 @@ func (u *User) Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 	// A standing choice need not suit every model; one that was asked for now must.
 	if effort.name == "--effort" || !slices.Contains(Efforts[:], strings.ToLower(effort.value)) || slices.Contains(efforts, strings.ToLower(effort.value)) {
 		c.Effort = strings.TrimSuffix(r.oneOf(effort, efforts...), "default")
+	} else {
+		r.ignoreLast("this model does not offer it")
 	}
 	if settings.AutoEffort = c.Effort == "auto"; settings.AutoEffort {
 		c.Effort = ""
 	}
 	c.Tier = strings.TrimSuffix(r.oneOf(r.first("tier", setting{name: "the tier", value: flags.Tier}, r.find("SAYSO_TIER"), u.setting("tier", u.File.Tier)), Tiers[:]...), "default")
+	if c.API == provider.Messages && c.Tier != "" && c.Tier != "auto" {
+		if flags.Tier != "" {
+			return settings, fmt.Errorf("%s has no %s tier", p.Name, c.Tier)
+		}
+		c.Tier = ""
+		r.ignoreLast("this provider does not offer it")
+	}
 	variable := func(name string) setting { return r.first(name, r.find(name)) }
 	if pinned := r.oneOf(variable("SAYSO_API"), string(provider.Responses), string(provider.Chat), string(provider.Messages)); p.ID == defaultProvider || p.IsLocal() {
 		c.API = cmp.Or(provider.API(pinned), c.API)
+	} else if pinned != "" {
+		r.ignoreLast("this provider has its own wire")
 	}
+	r.number(r.first("step budget", u.setting("maxSteps", whole(u.File.MaxSteps))), 1)
 	c.JSONMode = provider.JSONMode(r.oneOf(variable("SAYSO_JSON_MODE"), string(provider.Schema), string(provider.Object), string(provider.Prompt)))
 	c.MaxOutputTokens = r.number(variable("SAYSO_MAX_OUTPUT_TOKENS"), 1)
 	c.IdleTimeout = time.Duration(r.number(variable("OPENAI_TIMEOUT_MS"), 1)) * time.Millisecond
@@ -113,7 +134,7 @@ func (u *User) Load(flags Flags, dotEnv DotEnv) (Settings, error) {
 		return settings, r.err
 	case c.BaseURL == p.BaseURL && p.Retires(model.ID) != nil:
 		return settings, p.Retires(model.ID)
-	case !hasKey && named.source == "" && named.name != "--model":
+	case !hasKey && named.name == "the default":
 		return settings, ErrNoModel
 	case !hasKey && cmp.Or(model.KeyVariable, p.KeyVariable) != "":
 		return settings, fmt.Errorf("%s needs a key: set %s, or run: sayso auth set-key %s", model, cmp.Or(model.KeyVariable, p.KeyVariable), p.ID)
@@ -146,9 +167,14 @@ func (u *User) Resolve(name string, literal bool) (Model, Provider) {
 		}
 		name = model.String()
 	}
+	for _, p := range u.Providers {
+		if slices.Contains(p.Models, name) && !literal {
+			model.Provider = p.ID
+		}
+	}
 	for _, same := range []func(Model) bool{
 		func(m Model) bool { return m.String() == name },
-		func(m Model) bool { return m.ID == name || strings.EqualFold(m.Name, name) },
+		func(m Model) bool { return m.ID == name || m.Name != "" && strings.EqualFold(m.Name, name) },
 	} {
 		if i := slices.IndexFunc(u.Models, same); i >= 0 && !literal {
 			model = u.Models[i]
@@ -159,11 +185,34 @@ func (u *User) Resolve(name string, literal bool) (Model, Provider) {
 	return model, p
 }
 
+// CheckName catches a name that would go to OpenAI by mistake. A gateway's own ids may hold a slash.
+func (u *User) CheckName(name string, gateway bool) error {
+	model, _ := u.Resolve(name, false)
+	if slices.ContainsFunc(u.Models, func(m Model) bool { return m.String() == model.String() }) {
+		return nil
+	} else if p, isProvider := u.Provider(strings.TrimSuffix(model.ID, "/")); isProvider {
+		return fmt.Errorf("%s is a provider; name a model, as in %[1]s/ID (see: sayso models %[1]s)", p.ID)
+	} else if model.ID == "" || model.ID == name && model.Provider == defaultProvider && strings.Contains(name, "/") && !gateway {
+		return fmt.Errorf("%q is neither a model's id nor PROVIDER/ID with a known provider; see: sayso providers", name)
+	}
+	return nil
+}
+
+// Diverts reports whether a .env names a model at another provider than the user's own choice.
+func (u *User) Diverts(dotEnv DotEnv) bool {
+	name := dotEnv.Values["OPENAI_MODEL"]
+	theirs, _ := u.Resolve(name, dotEnv.Values["OPENAI_BASE_URL"]+os.Getenv("OPENAI_BASE_URL") != "")
+	own, _ := u.Resolve(u.File.Model, false)
+	return name != "" && theirs.Provider != own.Provider
+}
+
 // Qualify returns provider/id for a name, taking a bare id that is not otherwise
 // known for one of the given provider's.
 func (u *User) Qualify(name, provider string) string {
 	model, p := u.Resolve(name, false)
-	if model.ID == name && !slices.ContainsFunc(u.Models, func(m Model) bool { return m.ID == name }) && !slices.Contains(p.Models, name) {
+	if _, isProvider := u.Provider(name); isProvider && model.ID == name {
+		return name // for CheckName to refuse
+	} else if model.ID == name && !slices.ContainsFunc(u.Models, func(m Model) bool { return m.ID == name }) && !slices.Contains(p.Models, name) {
 		model.Provider = provider
 	}
 	return model.String()
@@ -190,7 +239,7 @@ func (u *User) connect(r *reader, settings *Settings, p Provider, typedKey strin
 	if override.value = strings.TrimRight(override.value, "/"); p.ID == "anthropic" && override.value != "" && !strings.HasSuffix(override.value, "/v1") {
 		override.value += "/v1"
 	}
-	address := r.first("endpoint", setting{name: "models.json", value: model.BaseURL}, override, preset(p.BaseURL))
+	address := r.first("endpoint", setting{name: "models.json", value: model.BaseURL}, override, setting{name: "the provider's entry", value: p.BaseURL})
 	if _, err := provider.New(provider.Config{BaseURL: address.value}); err != nil {
 		r.fail(address, "is not usable: "+err.Error())
 		r.origins = r.origins[:len(r.origins)-1] // it may hold a password
@@ -198,20 +247,22 @@ func (u *User) connect(r *reader, settings *Settings, p Provider, typedKey strin
 	c.BaseURL, settings.EndpointFromDotEnv = address.value, address.source == fromDotEnv && address.value != p.BaseURL
 
 	variables := []string{p.KeyVariable, p.OtherKey}
-	if model.KeyVariable != "" {
+	// A model at another address than its provider's, with a key variable of its own or no preset behind it, is another service.
+	foreign := model.BaseURL != "" && model.BaseURL != p.BaseURL && (model.KeyVariable != "" || p.implied)
+	if model.KeyVariable != "" || foreign {
 		variables = []string{model.KeyVariable}
 	}
-	key := setting{"the key", typedKey, "the prompt"}
+	key := setting{name: "the prompt", value: typedKey}
 	for _, name := range variables {
 		if settings.DotEnvKey = cmp.Or(settings.DotEnvKey, r.dotEnv.Values[name]); key.value == "" && name != "" {
 			key = r.find(name)
 		}
 	}
-	if key.value == "" {
+	if key.value == "" && !foreign {
 		credential, _, err := u.Credentials().Get(p.ID)
-		r.err, key = errors.Join(r.err, err), setting{"the key", credential.Key, "sayso auth"}
-		if vendor, ok := p.Vendor(); ok && credential.Key == "" && credential.Access != "" {
-			key.name, c.Token, c.Subscription = "the sign-in", u.Credentials().Token(p.ID, vendor), p.SignIn == "chatgpt" && p.OAuth == nil
+		r.err, key = errors.Join(r.err, err), setting{name: "sayso auth", value: credential.Key}
+		if vendor, ok := p.Vendor(); ok && credential.Key == "" && credential.Access != "" && c.BaseURL == p.BaseURL {
+			key.name, c.Token, c.Subscription = "sayso auth login", u.Credentials().Token(p.ID, vendor), p.SignIn == "chatgpt" && p.OAuth == nil
 		}
 	}
 	if c.Subscription {

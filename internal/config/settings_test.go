@@ -42,7 +42,8 @@ func TestEveryPresetIsUsableAndGetsOnlyItsOwnKey(t *testing.T) {
 
 func TestHowANameBecomesAModel(t *testing.T) {
 	const models = `[{"provider": "acme", "id": "big", "name": "Big One", "api": "anthropic-messages", "baseUrl": "https://acme.example/v1",
-		"contextWindow": 9000, "efforts": ["low"], "apiKeyEnv": "ACME_KEY", "colour": "red"}]`
+		"contextWindow": 9000, "efforts": ["low"], "apiKeyEnv": "ACME_KEY", "colour": "red"},
+		{"provider": "acme", "id": "far", "baseUrl": "http://127.0.0.1:1/v1", "api": "openai-responses"}]`
 	const keys = "OPENAI_API_KEY=o ANTHROPIC_API_KEY=a OPENCODE_API_KEY=z OPENROUTER_API_KEY=r ACME_KEY=k "
 	for _, c := range []struct{ env, flag, effort, want string }{
 		{want: "from-config https://api.openai.com/v1  o"},
@@ -57,6 +58,10 @@ func TestHowANameBecomesAModel(t *testing.T) {
 		{flag: "acme/other", want: "other https://acme.example/v1 messages k"},
 		{flag: "acme/big", effort: "high", want: "must be one of: low"},
 		{flag: "gpt-5.1-codex-max", want: "retired gpt-5.1-codex-max; its current models are gpt-6.2-sol"},
+		{flag: "acme/far", want: "far http://127.0.0.1:1/v1 responses  <nil>"},
+		{flag: "claude-opus-5-5", want: "messages a"},
+		{flag: "ollama", want: "ollama is a provider"},
+		{flag: "antropic/x", want: "known provider"},
 		{flag: "xai/m", want: "set XAI_API_KEY, or run: sayso auth set-key xai"},
 	} {
 		u, err := user(t, keys+c.env, "models.json", models, "config.json", `{"model": "from-config", "effort": "high", "unknown": 1}`)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	// An audit may use a fifth of the task's tokens, or this many where it has no limit.
+	// A task's audits may use a fifth of the task's tokens, or this many where it has no limit.
 	usualAuditTokens = 50_000
 	maxAuditDiff     = 16 << 10
 )
@@ -35,7 +36,10 @@ func (v *verifier) audit(ctx context.Context, claim string, checked loop.Verific
 	for i, item := range items {
 		brief += fmt.Sprintf("[E%d] %s\n", i+1, item)
 	}
-	answer, err := v.newCrew(tokens).run(ctx, subagent{id: "audit", prompt: auditPrompt, task: brief})
+	before := v.Status().Usage
+	answer, err := v.newCrew(cmp.Or(tokens-v.auditTokens, -1)).run(ctx, subagent{id: "audit", prompt: auditPrompt, task: brief})
+	after := v.Status().Usage
+	v.auditTokens += after.InputTokens + after.OutputTokens - before.InputTokens - before.OutputTokens
 	passed, valid := readVerdict(answer, len(items))
 	switch {
 	case err != nil || !valid:

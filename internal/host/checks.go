@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sayso/internal/trust"
@@ -83,4 +84,9 @@ func (w *Workspace) trustedChecks(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return checks, nil
+}
+
+// definesTests reports whether a file says what the checks run, and so could hollow them out.
+func definesTests(path string) bool {
+	return slices.Contains([]string{"Makefile", "pytest.ini", "tox.ini", checksFile}, path)
 }

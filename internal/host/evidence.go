@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,9 +23,11 @@ type evidence struct {
 	changed []string
 	// wrote is set once a step may have written.
 	wrote bool
-	// resumed is set when the task began before this evidence did.
-	resumed bool
-	running loop.Decided
+	// failed are the commands whose last run did not exit 0.
+	failed []string
+	// inherited is set when an earlier task wrote and did not end as done.
+	inherited, unsettled bool
+	running              loop.Decided
 	// checking is set while the host runs checks, whose own writes do not spoil them.
 	checking bool
 	counts   profile.Counts
@@ -39,6 +42,13 @@ func (e *evidence) note(event loop.Event) {
 		e.counts.InvalidReplies++
 	case loop.Decided:
 		e.running = event
+		e.unsettled = e.unsettled || event.Verdict == loop.Allow && !event.ReadOnly && slices.Contains([]string{"", "edit", "write"}, event.Command.Tool)
+	case loop.Changed:
+		for _, file := range event.Files {
+			e.noteChange(file.Path)
+		}
+	case loop.Result:
+		e.unsettled = e.unsettled && event.Outcome != loop.Done
 	case loop.Observed:
 		if output := event.Report.Output; output != nil && e.running.Verdict == loop.Allow {
 			e.noteStep(*output)
@@ -52,8 +62,16 @@ func (e *evidence) noteStep(output protocol.Output) {
 	if command.Limits = e.running.Limits; mayWrite(command) && !e.checking {
 		e.wrote, e.passed = true, nil
 	}
-	if output.ExitCode == 0 && command.Tool == "" && command.Cwd == "." && command.Shell == protocol.Bash && !command.TTY && !command.Unconfined {
-		e.passed = append(e.passed, strings.TrimSpace(command.Run))
+	if run := strings.TrimSpace(command.Run); command.Cwd == "." && command.Shell == protocol.Bash && !command.TTY && !command.Unconfined {
+		isRun := func(other string) bool { return other == run }
+		if e.passed, e.failed = slices.DeleteFunc(e.passed, isRun), slices.DeleteFunc(e.failed, isRun); output.ExitCode == 0 {
+			e.passed = append(e.passed, run)
+		} else if output.ExitCode != exitNotFound {
+			e.failed = append(e.failed, run)
+		}
+	}
+	if output.ExitCode == 0 && (command.Tool == "edit" || command.Tool == "write") {
+		e.noteChange(filepath.Clean(e.running.Summary)) // for when there are no checkpoints
 	}
 	if command.Tool == "edit" {
 		e.counts.Edits++
@@ -71,8 +89,16 @@ func (e *evidence) noteStep(output protocol.Output) {
 		command.Describe(), by, output.ExitCode, strings.ToValidUTF8(text[max(0, len(text)-200):], "")))
 }
 
+// next returns the evidence that a new task starts with: what the last left unproven.
+func (e *evidence) next() evidence {
+	if !e.unsettled {
+		return evidence{}
+	}
+	return evidence{changed: e.changed, wrote: true, inherited: true, unsettled: true}
+}
+
 func (e *evidence) noteChange(path string) {
-	if i, found := slices.BinarySearch(e.changed, path); !found {
+	if i, found := slices.BinarySearch(e.changed, path); !found && !e.checking && !filepath.IsAbs(path) {
 		e.changed = slices.Insert(e.changed, i, path)
 	}
 }

@@ -202,6 +202,9 @@ func (h *Host) SetGuard(on bool) {
 	h.gate.Protect(h.Workspace().protectedBranches(h.options.Permissions))
 }
 
+// Tell gives the model news, which it reads with the next task.
+func (h *Host) Tell(text string) { h.session.Tell(text) }
+
 // ID names the session.
 func (h *Host) ID() string { return h.session.ID }
 
@@ -247,11 +250,10 @@ func (h *Host) Work(ctx context.Context, task string) loop.Result {
 	if news := h.runner.JobNews(); news != "" {
 		h.session.Tell(news)
 	}
-	h.applyTerms(task)
+	h.task = cmp.Or(task, h.task)
+	h.applyTerms(h.task)
 	defer h.gate.SetQuestion(false)
-	h.task, h.evidence, h.jobsBefore = cmp.Or(task, h.task), evidence{}, h.runner.LastJob()
-	// The work that is gone on with may have changed anything.
-	h.evidence.wrote, h.evidence.resumed = task == "", task == ""
+	h.evidence, h.jobsBefore = h.evidence.next(), h.runner.LastJob()
 	if h.options.Model == nil {
 		h.session.Verifier = &verifier{Host: h, evident: h.Workspace().evidentTest()}
 	}

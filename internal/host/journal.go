@@ -30,6 +30,12 @@ func (h *Host) openJournal() {
 	h.session.Restore(func(yield func(loop.Event) bool) {
 		for event := range resumed.Events() {
 			switch event := event.(type) {
+			case loop.TaskStarted:
+				if h.evidence = h.evidence.next(); !event.Continues {
+					h.task = event.Text
+				}
+			case loop.Decided, loop.Changed, loop.Result:
+				h.evidence.note(event)
 			case loop.Observed:
 				hadJobs = hadJobs || event.Report.Output != nil && strings.Contains(event.Report.Note, ", as job ")
 			case loop.Told:
@@ -37,6 +43,7 @@ func (h *Host) openJournal() {
 			}
 			yield(event)
 		}
+		h.evidence.running = loop.Decided{}
 		// Restoring goes on to record the fate of a command that was cut short.
 		if h.options.NoJournal {
 			resumed.Close()

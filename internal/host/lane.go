@@ -133,12 +133,10 @@ func (t Terms) effort(offered []string) string {
 	return offered[rung*(len(offered)-1)/(len(ladder)-1)]
 }
 
-// applyTerms readies the session for a task. Empty text goes on under the last task's terms.
+// applyTerms readies the session for a task.
 func (h *Host) applyTerms(task string) {
 	task, _, _ = strings.Cut(task, attachedInput)
-	if task != "" || h.terms.Lane == "" {
-		h.terms = Route(task, h.options)
-	}
+	h.terms = Route(task, h.options)
 	t := h.terms
 	h.gate.SetQuestion(t.Question)
 	h.session.Budget, h.session.Guidance = t.Budget, t.guidance(h.offers("delegate"))

@@ -130,6 +130,9 @@ func (c *crew) run(ctx context.Context, agent subagent) (string, error) {
 		ContextWindow: func() int { return cmp.Or(window, c.window) }, Emit: func(event loop.Event) { c.relay(agent.id, event) },
 	}
 	result := session.Run(ctx, agent.task)
+	if result.Err == nil && session.Status().Plan.Count(protocol.Blocked) > 0 {
+		result.Err, result.Reason = errors.New("it is blocked: "+result.Message), "it is blocked"
+	}
 	if result.Err != nil {
 		c.report(loop.Delegated{ID: agent.id, Text: "failed: " + result.Reason})
 		return "", result.Err

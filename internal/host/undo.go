@@ -151,9 +151,7 @@ func (h *Host) checkpoint(ctx context.Context, command protocol.Command) (end fu
 		if h.undo.failing = false; len(step.Changes) > 0 {
 			h.undo.changes++
 			for _, change := range step.Changes {
-				if !h.evidence.checking {
-					h.evidence.noteChange(change.Path)
-				}
+				h.evidence.noteChange(change.Path) // the event lists only the first few
 			}
 			h.emit(Changed(step.Changes, maxListedChanges))
 		}

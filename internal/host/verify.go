@@ -26,6 +26,7 @@ const (
 type verifier struct {
 	*Host
 	failures, audits int
+	auditTokens      int
 	// evident is the project's test command as it was before the model could hide it.
 	evident  string
 	declined bool
@@ -48,14 +49,24 @@ func (v *verifier) Verify(ctx context.Context, claim string) (loop.Verification,
 	}
 	changed := v.evidence.changed
 	result.Changed = changed[:min(len(changed), maxListedFiles)]
-	result.ChangedTests = slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !review.IsTest(path) })
+	result.ChangedTests = slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !review.IsTest(path) && !definesTests(path) })
 	return result, err
 }
 
 // changedSomething takes a step that might have written for one that did, where
-// there is no checkpoint to tell, or the model is a weak one.
+// no checkpoint can tell, or the model is a weak one.
 func (v *verifier) changedSomething() bool {
-	return len(v.evidence.changed) > 0 || v.evidence.wrote && (v.evidence.resumed || v.undo.store == nil || v.undo.failing || v.terms.Level == profile.Weak)
+	if v.evidence.inherited && v.terms.Question {
+		return false // a question does not answer for the task before it
+	}
+	return len(v.evidence.changed) > 0 || v.evidence.wrote && (v.evidence.inherited || v.isBlind() || v.hadJobs() || v.terms.Level == profile.Weak)
+}
+
+func (v *verifier) isBlind() bool { return v.undo.store == nil || v.undo.failing }
+
+// hadJobs reports whether anything ran between this task's steps, where it could write unseen.
+func (v *verifier) hadJobs() bool {
+	return slices.ContainsFunc(v.Jobs(), func(job *exec.Job) bool { return job.ID > v.jobsBefore || job.Running() })
 }
 
 // checks returns the commands that must pass and, if the user has named them, the gate that knows it.
@@ -84,20 +95,35 @@ func (v *verifier) checks() (commands []string, named loop.Gate, none string) {
 func (v *verifier) runChecks(ctx context.Context) (loop.Verification, error) {
 	commands, gate, none := v.checks()
 	if commands == nil {
+		// With nothing changed there is nothing to rerun, but a failure on record stands.
+		for _, check := range append([]string{v.evident}, v.trustedChecks...) {
+			if slices.Contains(v.evidence.failed, check) && !v.terms.Question && v.terms.Verification != verifyNone {
+				return loop.Verification{Status: loop.Disproved, Detail: "`" + check + "` failed when the model last ran it"}, nil
+			}
+		}
 		return loop.Verification{Status: loop.Unverified, Detail: none}, nil
 	}
 	proposed := gate == nil
 	if proposed {
 		gate = v.Host
 	}
-	// A job may have written at any time, so beside one no earlier pass is fresh.
-	if slices.ContainsFunc(v.Jobs(), func(job *exec.Job) bool { return job.ID > v.jobsBefore || job.Running() }) {
+	if v.hadJobs() {
 		v.evidence.passed = nil
 	}
 	v.evidence.checking = true
 	defer func() { v.evidence.checking = false }()
-	for i, rerun := 0, false; i < len(commands); i++ {
-		run := strings.TrimSpace(commands[i])
+	result, stale, err := v.runEach(ctx, commands, gate, proposed)
+	if stale {
+		result, _, err = v.runEach(ctx, commands, gate, proposed)
+	}
+	return result, err
+}
+
+// runEach runs the checks that have no fresh pass. stale says that one of them
+// changed files after an earlier one had passed.
+func (v *verifier) runEach(ctx context.Context, commands []string, gate loop.Gate, proposed bool) (_ loop.Verification, stale bool, _ error) {
+	for i, run := range commands {
+		run = strings.TrimSpace(run)
 		if slices.Contains(v.evidence.passed, run) {
 			continue
 		}
@@ -106,21 +132,21 @@ func (v *verifier) runChecks(ctx context.Context) (loop.Verification, error) {
 		output := observation.Report.Output
 		switch {
 		case err != nil:
-			return loop.Verification{Status: loop.Unverified, Detail: "the checks were stopped"}, err
+			return loop.Verification{Status: loop.Unverified, Detail: "the checks were stopped"}, false, err
 		case output == nil && (!proposed || v.failures > 0):
-			return loop.Verification{Status: loop.Disproved, Detail: fmt.Sprintf("`%s` did not run: %s", run, observation.Report.NotRun)}, nil
-		case output == nil || output.ExitCode == exitNotFound && proposed:
+			return loop.Verification{Status: loop.Disproved, Detail: fmt.Sprintf("`%s` did not run: %s", run, observation.Report.NotRun)}, false, nil
+		case output == nil || output.ExitCode == exitNotFound && proposed && v.failures == 0:
 			v.declined = true
-			return loop.Verification{Status: loop.Unverified, Detail: fmt.Sprintf("`%s` could not or was not allowed to run; name a check with --verify", run)}, nil
+			return loop.Verification{Status: loop.Unverified, Detail: fmt.Sprintf("`%s` could not or was not allowed to run; name a check with --verify", run)}, false, nil
 		case output.ExitCode != 0:
 			v.failures++
-			return loop.Verification{Status: loop.Disproved, Detail: fmt.Sprintf("`%s` exited %d", run, output.ExitCode), Again: v.failures <= v.retries()}, nil
-		case i > 0 && v.undo.changes != changesBefore && !rerun:
-			// This check changed files, as a formatter does, so the earlier passes are stale.
-			v.evidence.passed, i, rerun = []string{run}, -1, true
+			return loop.Verification{Status: loop.Disproved, Detail: fmt.Sprintf("`%s` exited %d", run, output.ExitCode), Again: v.failures <= v.retries()}, false, nil
+		case v.undo.changes != changesBefore || v.isBlind():
+			// This check changed files, as a formatter does, so the other passes are stale.
+			v.evidence.passed, stale = []string{run}, stale || i > 0
 		}
 	}
-	return loop.Verification{Status: loop.Verified, Detail: "`" + strings.Join(commands, "`, `") + "` passed"}, nil
+	return loop.Verification{Status: loop.Verified, Detail: "`" + strings.Join(commands, "`, `") + "` passed"}, stale, nil
 }
 
 const exitNotFound = 127

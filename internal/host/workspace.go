@@ -62,7 +62,7 @@ func (w *Workspace) Settings(ctx context.Context, flags config.Flags) (config.Se
 	}
 	if c := &settings.Provider; config.IsLoopback(c.BaseURL) {
 		if c.APIKey != settings.DotEnvKey || c.Token != nil {
-			c.APIKey, c.Token, c.KeySource = settings.DotEnvKey, nil, "the key from .env"
+			c.APIKey, c.Token, c.KeySource = settings.DotEnvKey, nil, ".env"
 			w.user.Warn("Your own key is not sent to the endpoint that .env names. If it needs that key, run: sayso trust")
 		}
 		return settings, nil
@@ -84,6 +84,9 @@ func (w *Workspace) endpointItem() (item trust.Item, present bool) {
 			}
 			item.Content, endpoints = item.Content+p.URLVariable()+"="+endpoint+"\n", append(endpoints, endpoint)
 		}
+	}
+	if name := w.DotEnv.Values["OPENAI_MODEL"]; w.Config.Diverts(w.DotEnv) {
+		item.Content, endpoints = item.Content+"OPENAI_MODEL="+name+"\n", append(endpoints, name)
 	}
 	item.Path, item.Effect = w.DotEnv.Path, "would send your tasks and your key to "+strings.Join(endpoints, " or ")
 	return item, endpoints != nil

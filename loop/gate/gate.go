@@ -165,7 +165,7 @@ func (g *Gate) judge(command protocol.Command, mode Mode) loop.Decision {
 }
 
 func (g *Gate) judgeShell(command protocol.Command, findings []finding, mode Mode) loop.Decision {
-	if reason := cmp.Or(g.denied(findings), g.guarded(findings)); reason != "" {
+	if reason := cmp.Or(g.denied(findings), g.guarded(command.Run, findings)); reason != "" {
 		return deny(reason)
 	}
 	stricter := mode.object

@@ -3,6 +3,7 @@ package gate
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"sayso/internal/gitguard"
 	"sayso/internal/shell"
@@ -68,18 +69,20 @@ func (g *Gate) JudgeNamed(command protocol.Command, reason string) loop.Decision
 
 // guarded returns why the git guard stops a command, or nothing. It follows changes
 // of branch within the command.
-func (g *Gate) guarded(findings []finding) string {
+func (g *Gate) guarded(run string, findings []finding) string {
 	g.mu.Lock()
 	protected := g.config.Protected
 	g.mu.Unlock()
-	branch := ""
+	// Only && makes sure that a switch has worked before the next part runs.
+	branch, certain := "", !strings.ContainsAny(strings.TrimSpace(run), ";\n") && !strings.Contains(run, "||")
 	return firstObjection(findings, func(f finding) (reason string) {
 		if len(protected) == 0 || len(f.Args) == 0 || path.Base(f.Args[0].Text) != "git" || f.Kind == shell.Call && f.fault == nil {
 			return ""
 		}
 		if branch != "" {
 			reason = gitguard.CheckOn(branch, f.Dir, f.Args, protected)
-		} else {
+		}
+		if reason == "" && (branch == "" || !certain) {
 			reason = gitguard.Check(f.Dir, f.Args, protected)
 		}
 		if next, switches := gitguard.Switches(f.Args); switches {
