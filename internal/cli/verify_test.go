@@ -87,11 +87,12 @@ func TestAnAuditMustCiteEvidenceAndGetsOneRecoveryRound(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			audits := 0
 			w := newWorld(t, runs("echo good >f"), func(x *mockmodel.Exchange) {
-				if !strings.Contains(x.System, "You audit") {
+				switch {
+				case !strings.Contains(x.System, "You audit"):
 					says("done")(x)
-				} else if len(x.Messages) == 1 {
+				case len(x.Messages) == 1:
 					runs("touch by-auditor")(x)
-				} else {
+				default:
 					audits++
 					says(c.verdicts[audits-1])(x)
 				}
