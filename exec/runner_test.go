@@ -3,6 +3,7 @@ package exec_test
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -153,8 +154,16 @@ func TestAServerOutlivesItsStepButNotTheSession(t *testing.T) {
 
 func TestAKilledSupervisorIsReplaced(t *testing.T) {
 	r := newSupervised(t)
-	if got := sh(t, r, "echo $$; kill -9 $PPID; sleep 300"); got.ExitCode == 0 || alive(t, got.Stdout) {
-		t.Errorf("got %+v", got)
+	// Output is relayed only once the supervisor has reported the start, so the kill waits for that.
+	started := filepath.Join(t.TempDir(), "started")
+	script := "echo $$; until [ -e " + started + " ]; do sleep 0.01; done; kill -9 $PPID; sleep 300"
+	killed := r.Run(t.Context(), protocol.Command{Run: script}, func(protocol.Chunk) {
+		if err := os.WriteFile(started, nil, 0o600); err != nil {
+			t.Error(err)
+		}
+	})
+	if got := killed.Report; got.ExitCode != 137 || alive(t, got.Stdout) {
+		t.Errorf("got %+v", got.Output)
 	}
 	if got := sh(t, r, "echo back"); got.Stdout != "back\n" {
 		t.Errorf("got %+v", got)

@@ -39,11 +39,10 @@ func (l *Launcher) Launch(spec exec.Spec) (exec.Process, error) {
 	if err == nil {
 		err = json.NewEncoder(conn).Encode(launch{pack(spec.Args), pack(spec.Env), []byte(spec.Dir), spec.Terminal, spec.ReadOnly})
 	}
-	if err == nil {
-		err = decoder.Decode(&started)
-	}
 	if err != nil {
 		err = fmt.Errorf("the process supervisor failed: %w", err)
+	} else if err = decoder.Decode(&started); err != nil {
+		err = fmt.Errorf("the process supervisor was lost (%w), perhaps just after starting it, so check whether it ran", err)
 	} else if started.Error != "" {
 		err = errors.New(started.Error)
 	}
