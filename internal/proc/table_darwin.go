@@ -40,8 +40,5 @@ func AdoptOrphans() {}
 // given group's tree.
 func MayHaveLeftovers(group int) bool { return GroupExists(group) }
 
-// HasUnreaped is false: on macOS the orphans that it asks about are not ours.
-func HasUnreaped() bool { return false }
-
 // Self is a path that runs this program.
 func Self() (string, error) { return os.Executable() }

@@ -83,11 +83,5 @@ func MayHaveLeftovers(int) bool {
 	return !errors.Is(err, unix.ECHILD)
 }
 
-// HasUnreaped reports whether a child has died and has not been waited for.
-func HasUnreaped() bool {
-	var info unix.Siginfo
-	return unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) == nil && info.Signo != 0
-}
-
 // Self is a path that runs this program, even if its file has been replaced.
 func Self() (string, error) { return "/proc/self/exe", nil }

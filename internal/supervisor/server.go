@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -33,7 +32,7 @@ func Main(args []string) bool {
 	if err != nil || json.Unmarshal([]byte(args[1]), &given) != nil {
 		return true
 	}
-	s := &server{launched: make(chan struct{}, 1), temporary: given.Temporary}
+	s := &server{temporary: given.Temporary}
 	if given.Sandbox != nil {
 		if err := s.enter(given.Sandbox); err != nil {
 			_ = json.NewEncoder(control).Encode(report{Error: err.Error()})
@@ -41,7 +40,15 @@ func Main(args []string) bool {
 		}
 		_ = json.NewEncoder(control).Encode(report{})
 	}
-	go s.reap()
+	deaths := make(chan os.Signal, 1)
+	signal.Notify(deaths, syscall.SIGCHLD)
+	go func() {
+		for range deaths {
+			s.mu.Lock()
+			s.reap()
+			s.mu.Unlock()
+		}
+	}()
 	s.accept(control)
 	s.endAll()
 	s.scratch.Remove()
@@ -53,7 +60,6 @@ type server struct {
 	mu       sync.Mutex
 	commands []*command
 	closing  bool
-	launched chan struct{}
 
 	layout             *sandbox.Layout
 	ordinary, readOnly starter
@@ -166,23 +172,17 @@ func (s *server) start(c *command, spec launch, files []int) (err error) {
 	c.tree = proc.NewTree(c.pid)
 	s.commands = append(s.commands, c)
 	c.send(report{PID: c.pid})
-	select {
-	case s.launched <- struct{}{}:
-	default:
-	}
 	return nil
 }
 
-// reap collects shells and adopted orphans alike.
-func (s *server) reap() {
-	for {
+// reap collects dead shells and adopted orphans alike. The caller holds mu.
+func (s *server) reap() (found bool) {
+	for ; ; found = true {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if errors.Is(err, syscall.ECHILD) {
-			<-s.launched
-			continue
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		if err != nil || pid <= 0 {
+			return found
 		}
-		s.mu.Lock()
 		if c, code := s.owner(pid), new(proc.ExitCode(status)); c != nil {
 			if c.pid != pid || c.settled {
 				c.lateExit = code
@@ -193,8 +193,18 @@ func (s *server) reap() {
 				c.send(report{Exit: code})
 			}
 		}
-		s.mu.Unlock()
 	}
+}
+
+// table lists the live processes. A tree forgets those that are missing from it,
+// so their exit codes are collected first. The caller holds mu.
+func (s *server) table() []proc.Info {
+	const attempts = 3 // a command may shed orphans without end
+	table := proc.Table()
+	for i := 0; i < attempts && s.reap(); i++ {
+		table = proc.Table()
+	}
+	return table
 }
 
 // owner returns the command that knows a process, or else the step under way.
@@ -206,7 +216,7 @@ func (s *server) owner(pid int) *command {
 	if i < 0 {
 		i = slices.IndexFunc(s.commands, func(c *command) bool { return !c.settled })
 	}
-	if i < 0 || pid < 0 {
+	if i < 0 {
 		return nil
 	}
 	return s.commands[i]
@@ -217,9 +227,6 @@ func (s *server) answer(c *command) (alive bool) {
 	var running []exec.Child
 	for _, pid := range s.members(c) {
 		running = append(running, exec.Child{PID: pid, Name: proc.Name(pid)})
-	}
-	if len(running) == 0 {
-		s.awaitReaper()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -232,16 +239,6 @@ func (s *server) answer(c *command) (alive bool) {
 	return true
 }
 
-// awaitReaper lets the exit code of a process that has just died be recorded.
-func (s *server) awaitReaper() {
-	for range 100 {
-		if !proc.HasUnreaped() {
-			return
-		}
-		time.Sleep(time.Millisecond)
-	}
-}
-
 // members lists a command's processes. A daemon shows no sign of where it came
 // from, so one that no other command knows belongs to the step under way.
 func (s *server) members(c *command) []int {
@@ -250,7 +247,7 @@ func (s *server) members(c *command) []int {
 	if c.exited && !proc.MayHaveLeftovers(c.pid) {
 		return nil
 	}
-	table, self := proc.Table(), os.Getpid()
+	table, self := s.table(), os.Getpid()
 	var taken []int
 	for _, other := range s.commands {
 		if other != c {
