@@ -24,7 +24,7 @@ func Format(a Agent) ([]byte, error) {
 		a.Tools = nil
 	}
 	switch length := utf8.RuneCountInString(a.Description); {
-	case !isValidName(a.Name):
+	case !frontmatter.IsName(a.Name, maxName) || a.Name == "readme": // Load passes over a README.md
 		return nil, fmt.Errorf("the name %.80q is not valid; use 1 to %d lower-case letters, digits and single inner hyphens, as in code-reviewer, and not readme", a.Name, maxName)
 	case length == 0 || length > maxDescription:
 		return nil, fmt.Errorf("the description has %d characters; say in 1 to %d what the agent does and when to use it", length, maxDescription)
@@ -54,15 +54,6 @@ func Format(a Agent) ([]byte, error) {
 		return nil, errors.New("the agent would not read back as written; remove unusual characters from its description, model and tools")
 	}
 	return []byte(file), nil
-}
-
-func isValidName(name string) bool {
-	for word := range strings.SplitSeq(name, "-") {
-		if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
-			return false
-		}
-	}
-	return len(name) <= maxName && name != "readme" // Load passes over a README.md
 }
 
 // Prompt lists the agents for a model, in at most 4 KiB, or is "" for none.

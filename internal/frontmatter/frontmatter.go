@@ -167,3 +167,13 @@ func Shorten(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:max(0, limit-len("…"))], "") + "…"
 }
+
+// IsName reports whether name is lower-case letters, digits and single inner hyphens, in at most limit bytes.
+func IsName(name string, limit int) bool {
+	for word := range strings.SplitSeq(name, "-") {
+		if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+			return false
+		}
+	}
+	return len(name) <= limit
+}

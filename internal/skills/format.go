@@ -3,7 +3,6 @@ package skills
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -18,7 +17,7 @@ func Format(name, description, body string) ([]byte, error) {
 	text, err := userfile.DecodeText([]byte("\n\n" + body)) // the line breaks rule out UTF-16
 	description, body = frontmatter.OneLine(description), frontmatter.TrimBody(string(text))
 	switch length := utf8.RuneCountInString(description); {
-	case !isValidName(name):
+	case !frontmatter.IsName(name, maxName):
 		return nil, fmt.Errorf("the name %.80q is not valid; use 1 to %d lower-case letters, digits and single inner hyphens, as in release-notes", name, maxName)
 	case length == 0 || length > maxDescription:
 		return nil, fmt.Errorf("the description has %d characters; say in 1 to %d what the skill does and when to use it", length, maxDescription)
@@ -39,15 +38,6 @@ func Format(name, description, body string) ([]byte, error) {
 		return nil, errors.New("the skill would not read back as written; remove unusual characters from its description")
 	}
 	return []byte(file), nil
-}
-
-func isValidName(name string) bool {
-	for word := range strings.SplitSeq(name, "-") {
-		if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
-			return false
-		}
-	}
-	return len(name) <= maxName
 }
 
 const maxPrompt = 8 << 10
